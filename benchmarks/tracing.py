@@ -42,7 +42,7 @@ async def play_batch(runtime: Runtime, root: SpanNode, turns: Sequence[Turn]) ->
         with span(root.name, attributes, parent=extract_context({"traceparent": turn.traceparent})):
             play(runtime, root.children)
         runtime.metrics.note_first_text(turn.room.agent, 0.1)
-        runtime.metrics.note_ended(turn, turn.created_at + 0.2)
+        runtime.metrics.note_ended(turn, "answered", turn.created_at + 0.2)
     played = time.process_time()
     await runtime.store_spans()
     return played - began, time.process_time() - played

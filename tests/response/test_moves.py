@@ -4,6 +4,7 @@ import pytest
 
 from kibitz.contracts.v1.response_pb2 import Move, ReplyRequest
 from kibitz.response.checker.coverage import Coverage
+from kibitz.response.result import WrittenReply
 from kibitz.response.templates.moves import render_moves
 from kibitz.response.templates.phrasebook import phrasebook
 from kibitz.response.writer.results import results
@@ -29,5 +30,6 @@ def test_a_move_has_its_own_case_everywhere(kind):
 
     assert render_moves(request.moves, request, AGENT, phrasebook("en"))
     assert len(results(request, AGENT.catalog)) == 1
+    assert WrittenReply(request, AGENT).result()
     is_said_by_silence = Coverage("", (), request, AGENT, has_acted=False).covers(request.moves[0])
     assert is_said_by_silence == (kind in ("acknowledge", "chat", "task"))

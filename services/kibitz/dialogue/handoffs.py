@@ -68,7 +68,7 @@ class Handoffs:
         address = address_in(self._text) if is_theirs else ""
         if is_theirs and not address and (self._presses("assistant") or await self._means(ref, "returning")):
             self.end()
-            outcome.text, outcome.result = phrase(language, "back"), results.RESULT_SMALL_TALK
+            outcome.text, outcome.result = phrase(language, "back"), results.RESULT_NOTED
             outcome.quick_replies.append(button(language, "person"))  # In case they were misread.
             return outcome
         self.step.kind, self.step.has_address = HandoffStep.KIND_PASS_ON, bool(address)
@@ -117,6 +117,8 @@ class Handoffs:
         """Counts misses, and offers a person after enough of them."""
         outcome, state = reply.outcome, reply.outcome.state
         language = spoken_language(state, agent)
+        if self.step.kind == HandoffStep.KIND_OPEN:
+            outcome.result = results.RESULT_HANDED_OVER
         is_miss = outcome.result in MISSES and self.can_reach_staff(agent) and not self.step.kind
         misses = self._assignment.state.misses + 1 if is_miss else 0
         state.offers_person = misses >= _MISSES_BEFORE_OFFER

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.stored.v1.turn_pb2 import Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import RESULT_FAILED, Outcome
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.turn_pb2 import Turn, TurnUpdate
 from kibitz.shared.language.loader import language_data
@@ -29,6 +29,7 @@ class ReplyCollector:
 
     async def add(self, piece: ReplyPiece) -> None:
         add_usage(self.outcome.usage, piece.usage)
+        self.outcome.result = piece.result or self.outcome.result
         self.outcome.blocks.extend(piece.blocks)
         self.outcome.files.extend(piece.files)
         self.outcome.citations.extend(piece.citations)
@@ -55,4 +56,6 @@ class ReplyCollector:
     def finished(self, language: str) -> Outcome:
         apology = str(language_data(language, "replies.apology")) if self.outcome.notices else ""
         self.outcome.text = self._text or " ".join(self.outcome.personal_notices) or apology
+        if apology and self.outcome.text == apology:
+            self.outcome.result = RESULT_FAILED
         return self.outcome

@@ -6,12 +6,11 @@ from rapidfuzz import fuzz
 
 from kibitz.contracts.stored.v1.command_pb2 import READER_LOCAL, Dropped, Reading
 from kibitz.contracts.v1.response_pb2 import Move
-from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.contracts.v1.turn_pb2 import TurnContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.commands import CONSTRAINING, ON_SALE, QUANTITY
 from kibitz.shared.agents.turns.documents import DocumentSearch, Found
-from kibitz.shared.agents.turns.items import is_known, items_in, reviews
+from kibitz.shared.agents.turns.items import is_unanswered, items_in, reviews
 
 MAX_DOCUMENT_QUERIES = 4
 
@@ -46,7 +45,9 @@ async def _with_passages(
     # A reader may copy a follow-up without its subject, which the standalone message has.
     queries = [standalone if len(moves) == 1 else move.consult.question or move.task.text for move in searched]
     # "Can I return it?" is asked about an item, and only a document knows.
-    unknown = " ".join(dict.fromkeys(it.question.text for move in moves for it in move.tell.answers if _is_unknown(it)))
+    unknown = " ".join(
+        dict.fromkeys(it.question.text for move in moves for it in move.tell.answers if is_unanswered(it))
+    )
     found = await documents.search_all([*queries, unknown] if unknown else queries, enriching)
     for move, own in zip(searched, found, strict=False):
         part = move.consult if move.HasField("consult") else move.task
@@ -68,7 +69,7 @@ def needs_tools(moves: Sequence[Move], reading: Reading, agent: Agent, turn: Tur
     may_help = (
         not kinds.isdisjoint(_OPEN)
         or kinds == {"survey"}
-        or any(_is_unknown(answer) for move in moves for answer in move.tell.answers)
+        or any(is_unanswered(answer) for move in moves for answer in move.tell.answers)
     )
     has_reviews = any(reviews(item) for move in moves for item in items_in(move))
     return _matches_no_filter(reading, agent) or (may_help and not has_reviews)
@@ -106,10 +107,6 @@ def _part_of(text: str, dropped: Dropped) -> str:
         return said or text
     near = fuzz.partial_ratio_alignment(said.lower(), text.lower(), score_cutoff=_LOOSE_COPY)
     return text[near.dest_start : near.dest_end].strip() if near else ""
-
-
-def _is_unknown(answer: Answer) -> bool:
-    return not (any(map(is_known, answer.items)) or answer.question.HasField("comparison") or answer.question.overview)
 
 
 def _may_be_for_documents(reading: Reading, agent: Agent) -> bool:

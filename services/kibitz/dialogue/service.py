@@ -7,7 +7,7 @@ from contextlib import suppress
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted, TurnPending
-from kibitz.contracts.stored.v1.turn_pb2 import Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import RESULT_FAILED, Outcome
 from kibitz.contracts.v1.dialogue_rpc import DialogueServicer
 from kibitz.contracts.v1.signals_pb2 import TurnCancelled
 from kibitz.contracts.v1.state_pb2 import Assignment, ClaimRequest, CommitRequest, ReleaseRequest
@@ -17,10 +17,11 @@ from kibitz.dialogue.channel_conversations import ConversationAssigner
 from kibitz.dialogue.turn_runner import TurnRunner
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import action_name
+from kibitz.shared.agents.turns.results import result_name
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.platform.bus.deadline import deadline
 from kibitz.shared.platform.bus.endpoint import readable_errors
-from kibitz.shared.platform.bus.payer import payer, payer_of
+from kibitz.shared.platform.bus.payer import charged_turn, payer, payer_of
 from kibitz.shared.platform.errors import InternalError, KibitzError, LeaseLostError, NotFoundError, UnavailableError
 from kibitz.shared.platform.tasks import cancel
 from kibitz.shared.platform.telemetry import names
@@ -69,6 +70,7 @@ class DialogueService(DialogueServicer):
     async def _work_on(self, assignment: Assignment) -> None:
         turn = assignment.turn
         payer.set(payer_of(turn.message.user))
+        charged_turn.set(turn.id)
         attributes: dict[str, str | int] = {
             names.GEN_AI_OPERATION: "invoke_agent",
             names.GEN_AI_AGENT: turn.agent.name,
@@ -84,10 +86,13 @@ class DialogueService(DialogueServicer):
             try:
                 ended = await self._attempt(assignment)
             except KibitzError as error:
-                await self._retry_or_fail(assignment, error)
+                if await self._retry_or_fail(assignment, error):
+                    current.set_attribute(names.TURN_OUTCOME, result_name(RESULT_FAILED))
                 raise
             await self._state.commit(ended)
             current.set_attribute(names.TURN_ACTION, action_name(ended.outcome.action))
+            if ended.outcome.result:
+                current.set_attribute(names.TURN_OUTCOME, result_name(ended.outcome.result))
             log.info("Replied to turn %s: %s", turn.id, action_name(ended.outcome.action))
 
     async def _attempt(self, assignment: Assignment) -> CommitRequest:
@@ -97,14 +102,16 @@ class DialogueService(DialogueServicer):
             async with deadline(self._runtime.settings.turn_timeout, "The turn"):
                 return await TurnRunner(self._runtime, assignment).run()
 
-    async def _retry_or_fail(self, assignment: Assignment, error: KibitzError) -> None:
+    async def _retry_or_fail(self, assignment: Assignment, error: KibitzError) -> bool:
+        """Returns whether the turn has failed for good."""
         turn = assignment.turn
         log.warning("Attempt %d at turn %s failed: %s", turn.attempt, turn.id, error)
         if error.retryable and turn.attempt < MAX_ATTEMPTS:
             await self._state.release(ReleaseRequest(lease=assignment.lease, retry_after_seconds=turn.attempt - 1))
-        else:
-            failed = Outcome(text=await self._apology(turn, error), state=assignment.state, failure=error.to_failure())
-            await self._state.commit(CommitRequest(lease=assignment.lease, outcome=failed))
+            return False
+        failed = Outcome(text=await self._apology(turn, error), state=assignment.state, failure=error.to_failure())
+        await self._state.commit(CommitRequest(lease=assignment.lease, outcome=failed))
+        return True
 
     async def _apology(self, turn: Turn, error: KibitzError) -> str:
         """What the person reads. The cause is for the owner, unless it is a limit that waiting will lift."""

@@ -9,7 +9,7 @@ from kibitz.contracts.stored.v1.command_pb2 import READER_LOCAL, VERB_ACT, Comma
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER
 from kibitz.contracts.stored.v1.steps_pb2 import Handover
-from kibitz.contracts.stored.v1.turn_pb2 import ACTION_ACKNOWLEDGE, Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import ACTION_ACKNOWLEDGE, RESULT_NOTED, Outcome
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
@@ -108,7 +108,8 @@ class TurnRunner:
         agent = await self._runtime.agents.get(ref)
         kept = DialogueState() if self._turn.options.gesture.reset else self._assignment.state
         greeting = agent.intro[0] if agent.intro else agent.title or agent.name
-        return Outcome(text=greeting, action=ACTION_ACKNOWLEDGE, state=await self._state_for(ref, kept), agent=name)
+        state = await self._state_for(ref, kept)
+        return Outcome(text=greeting, action=ACTION_ACKNOWLEDGE, result=RESULT_NOTED, state=state, agent=name)
 
     async def _answer(self, ref: AgentRef, state: DialogueState, text: str) -> Handover | None:
         context = TurnContext(
@@ -164,6 +165,7 @@ class AgentTurn:
         )
         reply.notify(owner=[*reading.notices, *documents.notices], person=documents.personal_notices)
         if self._context.options.help_channel and not unprompted.is_worth_writing(request):
+            reply.outcome.result = unprompted.result_of_silence(request.moves)
             return None
         handover = recommended = None
         async with aclosing(self._runtime.client(ResponseClient).reply(request)) as pieces:
@@ -178,6 +180,7 @@ class AgentTurn:
             outcome.basket.CopyFrom(basket)
         outcome.quick_replies[:] = policy.quick_replies(request.moves)
         outcome.state.CopyFrom(after_reply(outcome.state, request.moves, offered))
+        outcome.choices = len(set(outcome.state.accepted).difference(state.accepted))
         return handover
 
     async def _decide(self, after_last_reply: DialogueState, documents: DocumentSearch) -> tuple[Reading, ReplyRequest]:

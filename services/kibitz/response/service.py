@@ -14,6 +14,7 @@ from kibitz.response.checker.names import CatalogNames
 from kibitz.response.citation_marks import numbers_cited
 from kibitz.response.citations import sources_line, without_invented_citations
 from kibitz.response.front_end_tasks import FrontEndTaskService
+from kibitz.response.result import WrittenReply
 from kibitz.response.templates.moves import has_fixed_words, render_moves
 from kibitz.response.templates.phrasebook import PARAGRAPH_BREAK, Phrasebook, phrasebook
 from kibitz.response.templates.sections import shown_numbers
@@ -72,15 +73,18 @@ class ResponseService(ResponseServicer):
             if agent.knowledge or agent.catalog or request.passages:
                 written = without_invented_citations(written, request)
             pieces = checked.pieces(written) if checked else _unchecked(written, request, agent, say)
+        reply = WrittenReply(request, agent)
         async with aclosing(pieces):
             async for piece in pieces:
                 if piece.images_unseen:
                     piece.MergeFrom(_unseen_images(request, agent, say))
+                reply.add(piece)
                 yield piece
+        yield ReplyPiece(result=reply.result())
 
 
 async def _templated(request: ReplyRequest, agent: Agent, say: Phrasebook) -> Pieces:
-    yield ReplyPiece(text=render_moves(request.moves, request, agent, say))
+    yield ReplyPiece(text=render_moves(request.moves, request, agent, say), is_templated=True)
     if cited := sources_line(shown_numbers(request.moves, request, agent), request.passages, say):
         yield cited
 

@@ -166,7 +166,7 @@ link_clicks = sa.Table(
     sa.Column("target", sa.Text, primary_key=True),
 )
 
-# Of all of a turn's attempts, however it ended.
+# What a turn spent before any reply. One that is stopped or fails has no other record of it.
 turn_spending = sa.Table("turn_spending", metadata, _of_turn(), *_counts(*USAGE))
 
 # These two name no person, so they outlive erasure and retention. Days are as in `spending`.
@@ -177,7 +177,7 @@ daily_totals = sa.Table(
     sa.Column("agent", sa.Text, primary_key=True),
     *_counts("conversations", "replies", "rated_up", "rated_down", "choices"),
     *_counts("answered", "not_known", "nothing_fits", "not_understood", "handed_over", "failed", "stopped"),
-    *_counts("asked_back", "small_talk", "unrecorded", "product_clicks", "cart_clicks", "citation_clicks"),
+    *_counts("asked_back", "noted", "small_talk", "unrecorded", "product_clicks", "cart_clicks", "citation_clicks"),
 )
 
 daily_spending = sa.Table(

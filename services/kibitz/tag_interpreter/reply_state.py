@@ -125,6 +125,7 @@ class ReplyState:
         result = await self.journal.once(step, kind, traced)
         if isinstance(result, TagResult):
             add_usage(self.usage, result.usage)
+        self.unreported.has_acted |= acts and not result.failed
         if acts and self.agent.catalog:
             self.unreported.tool_results.append(result.text)
         return result

@@ -43,6 +43,8 @@ def differences(
     yield from _list_differences("intents", expected.intents, [value(intent) for intent in result.intents])
     if expected.action and normalized(expected.action) != result.action:
         yield f"action: expected {expected.action}; got {result.action}"
+    if expected.outcome and normalized(expected.outcome) != result.outcome:
+        yield f"outcome: expected {expected.outcome}; got {result.outcome}"
     for name, wanted in expected.state.constraint_groups():
         held = {normalized(key): values for key, values in getattr(result.state, name).items()}
         # An empty mapping expects that no key has a value.

@@ -1,4 +1,4 @@
-"""Reads a conversations file, and refuses an expectation that names an unknown key, item, intent or action."""
+"""Reads a conversations file, and refuses an expectation that names an unknown key, item, intent, action or outcome."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from kibitz.cli.evaluation.comparison import normalized
 from kibitz.cli.evaluation.expectations import ExpectedList, ExpectedPhrases, ExpectedState, ExpectedTurn
-from kibitz.gateway.turns.result import TurnResult
+from kibitz.gateway.turns.result import OutcomeName, TurnResult
 from kibitz.shared.agents.bundle import Bundle
 from kibitz.shared.agents.turns.submission import MAX_MESSAGE_CHARACTERS
 from kibitz.shared.authoring.hints import did_you_mean
@@ -92,6 +92,7 @@ class _KnownNames:
 
     def unknown_in(self, turn: ExpectedTurn) -> Iterator[Problem]:
         yield from _not_among(("action",), [turn.action] if turn.action else [], _ACTIONS)
+        yield from _not_among(("outcome",), [turn.outcome] if turn.outcome else [], get_args(OutcomeName))
         yield from _not_among(("intents",), turn.intents.named() if turn.intents else [], _INTENTS)
         for group, constraints in turn.state.constraint_groups():
             yield from _not_among(("state", group), constraints, self._keys)

@@ -63,6 +63,7 @@ class ExpectedTurn(_StrictModel):
     say: Text
     intents: ListOrShorthand | None = None
     action: Text | None = None
+    outcome: Text | None = None
     state: ExpectedState = ExpectedState()
     items: ListOrShorthand | None = None
     citations: ListOrShorthand | None = None

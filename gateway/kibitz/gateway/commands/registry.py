@@ -4,7 +4,7 @@ from collections.abc import AsyncGenerator, Sequence
 
 from opentelemetry.context import Context
 
-from kibitz.contracts.stored.v1.turn_pb2 import Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import RESULT_NOTED, Outcome
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_REPLIED, Turn
 from kibitz.gateway.commands import conversation, forget, learn, maintenance, memory, model, status, tools
@@ -96,7 +96,8 @@ async def _follow_command(
     )
     turn = answer.turn
     if turn is None:
-        outcome = Outcome(text=answer.text, state=await Invocation(runtime, request, "").state())
+        state = await Invocation(runtime, request, "").state()
+        outcome = Outcome(text=answer.text, state=state, result=RESULT_NOTED)
         if answer.download:
             name, content = answer.download
             outcome.blocks.add(tag="file", attributes={"name": name}, text=content.decode())

@@ -16,6 +16,7 @@ from kibitz.gateway.commands.registry import follow_message
 from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.turns import TurnRequest
+from kibitz.gateway.ratings import Rating, rate
 from kibitz.gateway.turns.client import Delta, Updates, cancel_on_disconnect, ended_turn
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.runtime import Runtime
@@ -48,6 +49,13 @@ class TurnService(TurnServicer):
     async def cancel_turn(self, request: contract.StoredTurn) -> contract.TurnResult:
         check_name("turn", request.turn)
         return _result(await self._state.cancel(TurnRef(id=request.turn)))
+
+    async def rate_turn(self, request: contract.Rating) -> contract.Rating:
+        if request.rating not in ("up", "down", ""):
+            raise InvalidInputError('`rating` must be "up" or "down", or empty to withdraw it.')
+        given = Rating(rating=request.rating or None, comment=request.comment)
+        rated = await rate(self._context.runtime, request.turn, request.user, given)
+        return contract.Rating(turn=request.turn, **rated.model_dump())
 
     async def list_agents(self, request: contract.ListAgentsRequest) -> contract.AgentList:
         return ParseDict((await list_agents(self._context)).model_dump(), contract.AgentList())

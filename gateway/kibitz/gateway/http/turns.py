@@ -1,4 +1,4 @@
-"""`POST /v1/turns`."""
+"""`POST /v1/turns`, and the rating of a reply."""
 
 from contextlib import aclosing
 from typing import Annotated
@@ -14,6 +14,7 @@ from kibitz.gateway.commands.registry import follow_message
 from kibitz.gateway.http.access import LimitedRoute, trust_of
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.sse import Events, event, event_stream
+from kibitz.gateway.ratings import PersonsRating, rate
 from kibitz.gateway.turns.client import Delta, Updates, ended_turn
 from kibitz.gateway.turns.result import TurnResult, turn_result
 from kibitz.shared.agents.turns.identity import identity_of
@@ -95,3 +96,9 @@ async def take_turn(body: TurnRequest, request: Request, context: WithContext) -
     if not body.stream:
         return turn_result(await ended_turn(updates))
     return event_stream(_events(updates))
+
+
+@router.put("/v1/turns/{turn}/rating")
+async def rate_turn(turn: str, body: PersonsRating, context: WithContext) -> PersonsRating:
+    """Sets or changes the user's rating of a reply. A `rating` of null withdraws it."""
+    return await rate(context.runtime, turn, body.user, body)

@@ -40,7 +40,7 @@ def _remarks(node: SpanNode) -> Iterator[str]:
         yield "cancelled"
     if values.get(names.TURN_ATTEMPT, 1) > 1:
         yield f"attempt {values[names.TURN_ATTEMPT]}"
-    yield from (values[name] for name in (names.TURN_ACTION, names.CODE_STATUS) if name in values)
+    yield from (values[name] for name in (names.TURN_ACTION, names.TURN_OUTCOME, names.CODE_STATUS) if name in values)
     if commands := json.loads(values.get(names.COMMANDS, "[]")):
         yield from (
             f"{reader}: {', '.join(map(_command, own))}" for reader, own in groupby(commands, itemgetter("reader"))

@@ -11,8 +11,23 @@ from kibitz.contracts.stored.v1.turn_pb2 import Citation as StoredCitation
 from kibitz.contracts.v1 import turn_pb2
 from kibitz.shared.agents.turns.basket import can_be_bought
 from kibitz.shared.agents.turns.commands import action_name, range_of, reader_name, verb_name
+from kibitz.shared.agents.turns.results import outcome_of
 from kibitz.shared.language.markdown import web_address
 from kibitz.shared.platform.errors import KibitzError
+
+OutcomeName = Literal[
+    "answered",
+    "not_known",
+    "nothing_fits",
+    "not_understood",
+    "handed_over",
+    "failed",
+    "stopped",
+    "asked_back",
+    "noted",
+    "small_talk",
+    "unrecorded",
+]
 
 
 class Evidence(BaseModel):
@@ -136,6 +151,7 @@ class TurnResult(BaseModel):
     commands: list[Command]
     intents: list[Literal["provide_preference", "inquire", "accept", "reject"]]
     action: Literal["request_information", "recommend", "answer", "acknowledge", "chat"]
+    outcome: OutcomeName | None
     state: State
     items: list[Item]
     basket: Basket | None
@@ -266,6 +282,7 @@ def turn_result(turn: turn_pb2.Turn) -> TurnResult:
         commands=[_public_command(command) for command in outcome.commands],
         intents=[Intent.Name(intent).removeprefix("INTENT_").lower() for intent in outcome.intents],
         action=action_name(outcome.action or ACTION_CHAT),
+        outcome=outcome_of(turn),
         state=public_state(outcome.state),
         items=[public_item(item) for item in outcome.items],
         basket=public_basket(outcome),

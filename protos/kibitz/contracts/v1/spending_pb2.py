@@ -26,25 +26,23 @@ from google.protobuf import empty_pb2 as google_dot_protobuf_dot_empty__pb2
 from kibitz.contracts.stored.v1 import message_pb2 as kibitz_dot_contracts_dot_stored_dot_v1_dot_message__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/spending.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a(kibitz/contracts/stored/v1/message.proto\"\x9c\x01\n\x0cSpendRequest\x12;\n\x05usage\x18\x01 \x03(\x0b\x32,.kibitz.contracts.v1.SpendRequest.UsageEntry\x1aO\n\nUsageEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x30\n\x05value\x18\x02 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage:\x02\x38\x01\"#\n\x12GetSpendingRequest\x12\r\n\x05payer\x18\x01 \x01(\t\"\x88\x01\n\x08Spending\x12\x30\n\x05total\x18\x01 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12.\n\x03own\x18\x02 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12\x1a\n\x12seconds_left_today\x18\x03 \x01(\x01\x32\xb1\x01\n\x0fSpendingService\x12\x42\n\x05Spend\x12!.kibitz.contracts.v1.SpendRequest\x1a\x16.google.protobuf.Empty\x12Z\n\x0bGetSpending\x12\'.kibitz.contracts.v1.GetSpendingRequest\x1a\x1d.kibitz.contracts.v1.Spending\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"kibitz/contracts/v1/spending.proto\x12\x13kibitz.contracts.v1\x1a\x1bgoogle/protobuf/empty.proto\x1a(kibitz/contracts/stored/v1/message.proto\">\n\x0cSpendRequest\x12.\n\x05\x63\x61lls\x18\x01 \x03(\x0b\x32\x1f.kibitz.contracts.v1.ModelCalls\"m\n\nModelCalls\x12\r\n\x05payer\x18\x01 \x01(\t\x12\x0f\n\x07turn_id\x18\x02 \x01(\t\x12\r\n\x05model\x18\x03 \x01(\t\x12\x30\n\x05usage\x18\x04 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\"#\n\x12GetSpendingRequest\x12\r\n\x05payer\x18\x01 \x01(\t\"\x88\x01\n\x08Spending\x12\x30\n\x05total\x18\x01 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12.\n\x03own\x18\x02 \x01(\x0b\x32!.kibitz.contracts.stored.v1.Usage\x12\x1a\n\x12seconds_left_today\x18\x03 \x01(\x01\x32\xb1\x01\n\x0fSpendingService\x12\x42\n\x05Spend\x12!.kibitz.contracts.v1.SpendRequest\x1a\x16.google.protobuf.Empty\x12Z\n\x0bGetSpending\x12\'.kibitz.contracts.v1.GetSpendingRequest\x1a\x1d.kibitz.contracts.v1.Spending\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'kibitz.contracts.v1.spending_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SPENDREQUEST_USAGEENTRY']._loaded_options = None
-  _globals['_SPENDREQUEST_USAGEENTRY']._serialized_options = b'8\001'
   _globals['_SPENDINGSERVICE'].methods_by_name['GetSpending']._loaded_options = None
   _globals['_SPENDINGSERVICE'].methods_by_name['GetSpending']._serialized_options = b'\220\002\001'
-  _globals['_SPENDREQUEST']._serialized_start=131
-  _globals['_SPENDREQUEST']._serialized_end=287
-  _globals['_SPENDREQUEST_USAGEENTRY']._serialized_start=208
-  _globals['_SPENDREQUEST_USAGEENTRY']._serialized_end=287
-  _globals['_GETSPENDINGREQUEST']._serialized_start=289
-  _globals['_GETSPENDINGREQUEST']._serialized_end=324
-  _globals['_SPENDING']._serialized_start=327
-  _globals['_SPENDING']._serialized_end=463
-  _globals['_SPENDINGSERVICE']._serialized_start=466
-  _globals['_SPENDINGSERVICE']._serialized_end=643
+  _globals['_SPENDREQUEST']._serialized_start=130
+  _globals['_SPENDREQUEST']._serialized_end=192
+  _globals['_MODELCALLS']._serialized_start=194
+  _globals['_MODELCALLS']._serialized_end=303
+  _globals['_GETSPENDINGREQUEST']._serialized_start=305
+  _globals['_GETSPENDINGREQUEST']._serialized_end=340
+  _globals['_SPENDING']._serialized_start=343
+  _globals['_SPENDING']._serialized_end=479
+  _globals['_SPENDINGSERVICE']._serialized_start=482
+  _globals['_SPENDINGSERVICE']._serialized_end=659
 # @@protoc_insertion_point(module_scope)

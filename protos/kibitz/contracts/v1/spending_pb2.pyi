@@ -3,23 +3,28 @@ from kibitz.contracts.stored.v1 import message_pb2 as _message_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
-from collections.abc import Mapping as _Mapping
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class SpendRequest(_message.Message):
-    __slots__ = ("usage",)
-    class UsageEntry(_message.Message):
-        __slots__ = ("key", "value")
-        KEY_FIELD_NUMBER: _ClassVar[int]
-        VALUE_FIELD_NUMBER: _ClassVar[int]
-        key: str
-        value: _message_pb2.Usage
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ...) -> None: ...
+    __slots__ = ("calls",)
+    CALLS_FIELD_NUMBER: _ClassVar[int]
+    calls: _containers.RepeatedCompositeFieldContainer[ModelCalls]
+    def __init__(self, calls: _Optional[_Iterable[_Union[ModelCalls, _Mapping]]] = ...) -> None: ...
+
+class ModelCalls(_message.Message):
+    __slots__ = ("payer", "turn_id", "model", "usage")
+    PAYER_FIELD_NUMBER: _ClassVar[int]
+    TURN_ID_FIELD_NUMBER: _ClassVar[int]
+    MODEL_FIELD_NUMBER: _ClassVar[int]
     USAGE_FIELD_NUMBER: _ClassVar[int]
-    usage: _containers.MessageMap[str, _message_pb2.Usage]
-    def __init__(self, usage: _Optional[_Mapping[str, _message_pb2.Usage]] = ...) -> None: ...
+    payer: str
+    turn_id: str
+    model: str
+    usage: _message_pb2.Usage
+    def __init__(self, payer: _Optional[str] = ..., turn_id: _Optional[str] = ..., model: _Optional[str] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ...) -> None: ...
 
 class GetSpendingRequest(_message.Message):
     __slots__ = ("payer",)

@@ -120,6 +120,7 @@ class CheckedReply:
             text=last + (PARAGRAPH_BREAK if self._shown and added else "") + added,
             offered=Move.Offer(items=[*written, *templated]),
             notices=filter(None, [self._problem]),
+            is_templated=not (self._shown or has_other_output) or any(move.HasField("task") for move in uncovered),
         )
 
     def _caveats(self, offered: Sequence[Item], uncovered: Sequence[Move], coverage: Coverage) -> list[str]:

@@ -1,23 +1,27 @@
 """What model calls have cost, by the day in UTC."""
 
 from collections import defaultdict
+from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
-from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, Spending, SpendRequest
+from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, ModelCalls, Spending, SpendRequest
 from kibitz.contracts.v1.spending_rpc import SpendingServicer
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.bus.payer import PUBLIC
-from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.database.prepared import Prepared, one_of
-from kibitz.state.tables import spending
+from kibitz.state.outcomes.totals import DAY_SECONDS, add_to, day_of
+from kibitz.state.tables import USAGE, daily_spending, messages, rooms, spending, turn_spending, turns
 
-_DAY_SECONDS = 86_400
 _EVERYONE = ""
-_COUNTS = ("model_calls", "input_tokens", "output_tokens")
+_TURNS = Prepared(
+    sa.select(*turns.c["id", "status"], rooms.c.agent)
+    .select_from(turns.join(messages, messages.c.id == turns.c.message_id).join(rooms))
+    .where(one_of(turns.c.id, "ids"))
+)
 _TODAY = Prepared(sa.select(spending).where(spending.c.day == sa.bindparam("day"), one_of(spending.c.payer, "payers")))
 
 
@@ -27,43 +31,58 @@ class SpendingService(SpendingServicer):
         self._now = runtime.clock
 
     async def spend(self, request: SpendRequest) -> Empty:
-        await self._database.transact(lambda db: _add(db, request, self._now()))
+        await self._database.transact(lambda db: _add(db, request.calls, self._now()))
         return Empty()
 
     async def get_spending(self, request: GetSpendingRequest) -> Spending:
         return await self._database.read(lambda db: spent_today(db, request.payer, self._now()))
 
     async def drop_past_payers(self) -> None:
-        past = spending.delete().where(spending.c.day < self._now() // _DAY_SECONDS, spending.c.payer != _EVERYONE)
+        past = spending.delete().where(spending.c.day < self._now() // DAY_SECONDS, spending.c.payer != _EVERYONE)
         await self._database.transact(lambda db: db.execute(past))
 
 
 def spent_today(connection: sa.Connection, payer: str, now: float) -> Spending:
-    day, elapsed = divmod(now, _DAY_SECONDS)
+    day, elapsed = divmod(now, DAY_SECONDS)
     account = _own_account(payer)
     rows = _TODAY.all(connection, day=int(day), payers=[_EVERYONE, account])
-    spent = {row.payer: Usage(**{name: getattr(row, name) for name in _COUNTS}) for row in rows}
+    spent = {row.payer: _usage_in(row) for row in rows}
     own = spent.get(account) if account else None
-    return Spending(total=spent.get(_EVERYONE), own=own, seconds_left_today=_DAY_SECONDS - elapsed)
+    return Spending(total=spent.get(_EVERYONE), own=own, seconds_left_today=DAY_SECONDS - elapsed)
 
 
 def _own_account(payer: str) -> str:
     return payer.removeprefix(PUBLIC) or payer
 
 
-def _add(connection: sa.Connection, request: SpendRequest, now: float) -> None:
-    sums: defaultdict[str, Usage] = defaultdict(Usage)
-    for payer, usage in request.usage.items():
-        for account in {_own_account(payer), PUBLIC if payer.startswith(PUBLIC) else _EVERYONE, _EVERYONE}:
-            add_usage(sums[account], usage)
-    adding = insert(connection, spending)
-    adding = adding.on_conflict_do_update(
-        index_elements=["day", "payer"], set_={name: spending.c[name] + adding.excluded[name] for name in _COUNTS}
-    )
-    # In one order, so that two replicas cannot deadlock.
-    rows = [
-        {"day": int(now // _DAY_SECONDS), "payer": payer, **{name: getattr(sums[payer], name) for name in _COUNTS}}
-        for payer in sorted(sums)
-    ]
-    if rows:
-        connection.execute(adding, rows)
+def _add(connection: sa.Connection, calls: Sequence[ModelCalls], now: float) -> None:
+    ids = list({call.turn_id for call in calls})
+    found = {row.id: row for row in _TURNS.all(connection, ids=ids)}
+    day = day_of(now)
+    sums: defaultdict[sa.Table, defaultdict[tuple[object, ...], Usage]] = defaultdict(lambda: defaultdict(Usage))
+    for call in calls:
+        for account in {_own_account(call.payer), PUBLIC if call.payer.startswith(PUBLIC) else _EVERYONE, _EVERYONE}:
+            add_usage(sums[spending][day, account], call.usage)
+        turn = found.get(call.turn_id)
+        add_usage(sums[daily_spending][day, turn.agent if turn else "", call.model], call.usage)
+        # A reply's outcome has its own usage.
+        if turn and turn.status != "replied":
+            add_usage(sums[turn_spending][turn.id,], call.usage)
+    # Turns come last, since a row that refers to one holds up its ending until this commits.
+    for table in (spending, daily_spending, turn_spending):
+        key = table.primary_key.columns.keys()
+        rows = [
+            dict(zip(key, values, strict=True)) | {name: getattr(usage, name) for name in USAGE}
+            for values, usage in sums[table].items()
+        ]
+        add_to(connection, table, rows)
+
+
+def spent_on(connection: sa.Connection, turn_ids: Collection[str]) -> dict[str, Usage]:
+    """For turns that were stopped or have failed, whose outcomes do not have it."""
+    rows = connection.execute(sa.select(turn_spending).where(turn_spending.c.turn_id.in_(turn_ids)))
+    return {row.turn_id: _usage_in(row) for row in rows}
+
+
+def _usage_in(row: object) -> Usage:
+    return Usage(**{name: getattr(row, name) for name in USAGE})

@@ -17,11 +17,12 @@ from kibitz.state.client_history.copies import abandoned_duplicates, drop_copies
 from kibitz.state.corrections.visitors import release_wordings
 from kibitz.state.gaps.closing import drop_misses
 from kibitz.state.lessons.erasure import blank_in_lessons
+from kibitz.state.outcomes.ratings import forget_ratings
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import DeletedContent, content_of_messages
 from kibitz.state.rooms.messages import ABANDONED, NOTICE, READABLE, STAFF
 from kibitz.state.rooms.store import is_room, lock_room_by_id
-from kibitz.state.tables import EVERYONE, conversations, files, messages, rooms, steps, turns
+from kibitz.state.tables import EVERYONE, conversations, files, link_clicks, messages, ratings, rooms, steps, turns
 from kibitz.state.traces import drop_content, drop_spans
 from kibitz.state.turns.history import HISTORY_TURNS
 from kibitz.state.turns.lifecycle import TurnChange, cancel
@@ -72,11 +73,14 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
 def _empty_turns(connection: sa.Connection, message_rows: Collection[int]) -> None:
     """Keeps only what the next turn needs: the snapshot, and any imported history."""
     these = sa.select(turns).where(sa.or_(turns.c.message_id.in_(message_rows), turns.c.reply_id.in_(message_rows)))
-    connection.execute(steps.delete().where(steps.c.turn_id.in_(these.with_only_columns(turns.c.id))))
+    ids = these.with_only_columns(turns.c.id)
+    for table in (steps, link_clicks):
+        connection.execute(table.delete().where(table.c.turn_id.in_(ids)))
+    forget_ratings(connection, ratings.c.turn_id.in_(ids))
     for turn in connection.execute(these).all():
         outcome, options = Outcome.FromString(turn.outcome), TurnOptions.FromString(turn.options)
         if turn.reply_id:
-            outcome = Outcome(state=outcome.state)
+            outcome = Outcome(state=outcome.state, result=outcome.result)
             outcome.state.ClearField("last_questions")
         if turn.message_id in message_rows:
             options = TurnOptions(sequel=options.sequel if options.HasField("sequel") else None)

@@ -10,9 +10,10 @@ from kibitz.shared.platform.users import user_digest
 from kibitz.state import geocoding
 from kibitz.state.corrections.visitors import release_wordings
 from kibitz.state.lessons.erasure import erase_from_lessons
+from kibitz.state.outcomes.ratings import forget_ratings
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import content_of_messages
-from kibitz.state.tables import EVERYONE, conversations, erasures, files, messages, rooms, settings, turns
+from kibitz.state.tables import EVERYONE, conversations, erasures, files, messages, ratings, rooms, settings, turns
 from kibitz.state.traces import drop_content
 from kibitz.state.turns.snapshots import restart_turns
 
@@ -40,6 +41,7 @@ def erase_user(connection: sa.Connection, user: str, now: float) -> tuple[Erasur
     release_wordings(connection, theirs)
     connection.execute(rooms.delete().where(rooms.c.owner == user))
 
+    forget_ratings(connection, ratings.c.user_id == user)
     shared = content_of_messages(connection, theirs, with_names=True)
     for table in (messages, files, settings):
         connection.execute(table.delete().where(table.c.user_id == user))

@@ -25,7 +25,7 @@ from kibitz.state.corrections.visitors import wordings_of
 from kibitz.state.files import content_of
 from kibitz.state.lessons.erasure import lessons_of
 from kibitz.state.rooms.messages import WITHOUT_TURN
-from kibitz.state.tables import files, handoffs, messages, rooms, settings, steps, turns
+from kibitz.state.tables import files, handoffs, link_clicks, messages, ratings, rooms, settings, steps, turns
 from kibitz.state.turns.lifecycle import STATUSES, find_turn
 
 MOST_FILE_BYTES = 20 * 2**20
@@ -43,7 +43,7 @@ class StateExport(ExportServicer):
             yield each
         for each in await self._read(lambda db: list(_kept_questions(db, user))):
             yield each
-        for each in await self._read(lambda db: [*_handoffs(db, user)]):
+        for each in await self._read(lambda db: [*_handoffs(db, user), *_feedback(db, user)]):
             yield each
         theirs = sa.select(turns.c.id).join(messages, messages.c.id == turns.c.message_id).filter_by(user_id=user)
         ids = await self._read(lambda db: db.scalars(theirs.order_by(turns.c.message_id)).all())
@@ -100,6 +100,15 @@ def _handoffs(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
     for row in connection.execute(said.order_by(messages.c.id)):
         about = {"id": row.given_id, "agent": row.agent, "room": row.room, "sent_at": iso_time(row.sent_at)}
         yield record("staff_replies", **about, role=row.role, name=row.name or None, text=row.text)
+
+
+def _feedback(connection: sa.Connection, user: str) -> Iterator[ExportedRecord]:
+    for row in connection.execute(sa.select(ratings).filter_by(user_id=user).order_by(ratings.c.rated_at)):
+        rating = "up" if row.rating > 0 else "down"
+        yield record("ratings", turn=row.turn_id, rating=rating, comment=row.comment, rated_at=iso_time(row.rated_at))
+    theirs = link_clicks.join(turns).join(messages, messages.c.id == turns.c.message_id)
+    for row in connection.execute(sa.select(link_clicks).select_from(theirs).where(messages.c.user_id == user)):
+        yield record("clicks", turn=row.turn_id, link=row.kind, target=row.target or None)
 
 
 def _encoded(content: bytes | None) -> dict[str, str]:

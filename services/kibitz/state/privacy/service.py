@@ -25,6 +25,7 @@ from kibitz.shared.language.text import words
 from kibitz.shared.platform.errors import UnconfirmedError
 from kibitz.shared.platform.users import user_digest
 from kibitz.state.lessons.erasure import lessons_of
+from kibitz.state.outcomes.totals import count_ended_turns
 from kibitz.state.privacy import deletion
 from kibitz.state.privacy.erasure import confirm, erase_user, take_unconfirmed
 from kibitz.state.rooms.messages import ABANDONED, utterance
@@ -79,6 +80,8 @@ class PrivacyService(PrivacyServicer):
 
     async def erase_user(self, request: contract.UserRef) -> Empty:
         check_name("user", request.user)
+        # Or their last turns would be in the totals only by chance.
+        await self._transact(count_ended_turns)
         erasure, pending = await self._transact(lambda db: erase_user(db, request.user, self._now()))
         for turn_id in pending:
             await self._runtime.bus.signal(TurnCancelled(turn_id=turn_id))

@@ -11,6 +11,7 @@ from kibitz.contracts.v1.handoff_pb2 import Handoff, HandoffChanged
 from kibitz.contracts.v1.signals_pb2 import TurnCancelled
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn, TurnUpdate
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.results import outcome_of
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.telemetry.spans import TURN_HEADER, extract_context
 from kibitz.state.rooms import channels
@@ -32,7 +33,7 @@ class EventPublisher:
     async def turn_ended(self, change: TurnChange) -> None:
         turn = change.turn
         if change.has_just_ended:
-            self._runtime.metrics.note_ended(turn, self._runtime.clock())
+            self._runtime.metrics.note_ended(turn, outcome_of(turn) or "none", self._runtime.clock())
         if turn.status == TURN_STATUS_CANCELLED and not change.is_withheld:
             await self._runtime.bus.signal(TurnCancelled(turn_id=turn.id))
         await self._runtime.bus.signal(TurnUpdate(ended=turn), turn.id)

@@ -6,13 +6,14 @@ from google.protobuf.empty_pb2 import Empty
 from kibitz.contracts.v1 import overview_pb2 as contract
 from kibitz.contracts.v1.overview_rpc import OverviewServicer
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, RecordedTurn
-from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Room
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_name, retry_id_of
+from kibitz.state.accounts.spending import spent_on
 from kibitz.state.health import StorageCheck
 from kibitz.state.outcomes.ratings import ratings_of
 from kibitz.state.rooms.store import is_room
-from kibitz.state.tables import conversations, messages, rooms, steps, turns
+from kibitz.state.tables import conversations, messages, rooms, steps, turn_outcomes, turns
 from kibitz.state.turns.lifecycle import STATUSES, get_turn
 
 MAX_LISTED = 500
@@ -80,7 +81,7 @@ def _find_turns(connection: sa.Connection, request: contract.FindTurnsRequest) -
     query = (
         sa.select(turns.c.id, turns.c.ended_at)
         .select_from(turns.join(messages, messages.c.id == turns.c.message_id).join(rooms))
-        .where(messages.c.addressed)
+        .where(sa.or_(messages.c.addressed, sa.exists().where(turn_outcomes.c.turn_id == turns.c.id)))
         .order_by(turns.c.message_id.desc(), turns.c.created_at.desc())
         .limit(_at_most(request.limit))
     )
@@ -101,9 +102,13 @@ def _find_turns(connection: sa.Connection, request: contract.FindTurnsRequest) -
     retries = sa.select(turns.c.id).where(turns.c.id.in_([retry_id_of(row.id) for row in rows]))
     stored = set(connection.scalars(retries))
     rated = ratings_of(connection, [row.id for row in rows])
+    found = {row.id: get_turn(connection, row.id) for row in rows}
+    unreplied = [each.id for each in found.values() if each.status in (TURN_STATUS_CANCELLED, TURN_STATUS_FAILED)]
+    for turn_id, usage in spent_on(connection, unreplied).items():
+        found[turn_id].outcome.usage.CopyFrom(usage)
     return [
         contract.FoundTurn(
-            turn=get_turn(connection, row.id),
+            turn=found[row.id],
             ended_at=row.ended_at,
             ratings=rated[row.id],
             retry_id=retry_id_of(row.id) if retry_id_of(row.id) in stored else "",

@@ -124,6 +124,6 @@ def test_content_is_kept_apart_and_cut_or_not_kept_at_all(switched_on):
 def test_a_label_has_a_bounded_number_of_values():
     metrics = Metrics("one")
     for number in range(MAX_LABEL_VALUES + 7):
-        metrics.note_ended(Turn(room=Room(agent=f"agent-{number}"), status=TURN_STATUS_REPLIED), 1)
+        metrics.note_ended(Turn(room=Room(agent=f"agent-{number}"), status=TURN_STATUS_REPLIED), "answered", 1)
     counts = {each.labels["agent"]: each.value for each in metrics.samples() if each.metric == "kibitz.turns"}
     assert (len(counts), counts["other"]) == (MAX_LABEL_VALUES + 1, 7)

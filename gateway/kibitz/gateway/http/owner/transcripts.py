@@ -7,12 +7,12 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_ASSISTANT, Role
-from kibitz.contracts.stored.v1.turn_pb2 import Result
 from kibitz.contracts.v1 import conversations_pb2 as contract
 from kibitz.contracts.v1.conversations_rpc import ConversationsClient
 from kibitz.gateway.http.web.exchanges import Status, status_of
 from kibitz.gateway.http.web.rendering import render_each, render_plain
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.results import outcome_of
 from kibitz.shared.platform.storable import storable
 from kibitz.shared.platform.workers.processes import TooHeavyError
 
@@ -116,7 +116,7 @@ def _turn(found: contract.TranscriptTurn) -> TranscriptTurn:
     return TranscriptTurn(
         id=turn.id,
         status=status_of(turn),
-        outcome=Result.Name(turn.outcome.result).removeprefix("RESULT_").lower() if turn.outcome.result else None,
+        outcome=outcome_of(turn),
         rating=found.rating or None,
         question=turn.message.text,
         text=turn.outcome.text,

@@ -14,11 +14,13 @@ from kibitz.gateway.http.access import UncachedRoute
 from kibitz.gateway.http.context import WithContext
 from kibitz.gateway.http.owner.transcripts import render_replies
 from kibitz.gateway.http.web.exchanges import Status, status_of
+from kibitz.gateway.ratings import PersonsRating, public_rating
 from kibitz.gateway.traces.outline import summary
 from kibitz.gateway.traces.tree import load_span_tree, walk
 from kibitz.gateway.turns.client import TurnClient, Updates, ended_turn
-from kibitz.gateway.turns.result import Usage, trace_id_of
+from kibitz.gateway.turns.result import OutcomeName, Usage, trace_id_of
 from kibitz.shared.agents.turns.commands import action_name
+from kibitz.shared.agents.turns.results import outcome_of
 from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
 from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.storable import storable
@@ -35,6 +37,8 @@ class TurnRecord(BaseModel):
     user: str
     channel: str | None
     status: Status
+    outcome: OutcomeName | None
+    ratings: list[PersonsRating]
     action: str | None
     attempts: int
     created_at: datetime
@@ -56,6 +60,8 @@ class TurnRecord(BaseModel):
             user=turn.message.user,
             channel=None if turn.room.owner else turn.room.name,
             status=status_of(turn),
+            outcome=outcome_of(turn),
+            ratings=[*map(public_rating, found.ratings)],
             action=action_name(outcome.action) if outcome.action else None,
             attempts=turn.attempt,
             created_at=datetime.fromtimestamp(turn.created_at, UTC),
@@ -114,10 +120,10 @@ async def trace_of_turn(context: WithContext, turn: Annotated[str, Path(max_leng
     """Takes a turn's id, a trace's, or the start of either."""
     tree = await load_span_tree(context.runtime, storable(turn))
     listed = await context.runtime.client(OverviewClient).find_turns(FindTurnsRequest(id_prefix=tree.turn.id))
-    retry_id = listed.turns[0].retry_id if listed.turns else ""
+    found = listed.turns[0] if listed.turns else FoundTurn(turn=tree.turn, ended_at=tree.ended_at)
     [reply_html] = await render_replies(context.runtime, [tree.turn.outcome.text])
     return Trace(
-        turn=TurnRecord.of(FoundTurn(turn=tree.turn, ended_at=tree.ended_at, retry_id=retry_id)),
+        turn=TurnRecord.of(found),
         reply_html=reply_html,
         spans=[Span(**vars(node), depth=depth, summary=summary(node)) for depth, node in walk(tree.roots)],
         whole=tree.is_whole,

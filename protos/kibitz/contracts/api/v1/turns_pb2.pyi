@@ -59,6 +59,18 @@ class StoredTurn(_message.Message):
     turn: str
     def __init__(self, turn: _Optional[str] = ...) -> None: ...
 
+class Rating(_message.Message):
+    __slots__ = ("turn", "user", "rating", "comment")
+    TURN_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    RATING_FIELD_NUMBER: _ClassVar[int]
+    COMMENT_FIELD_NUMBER: _ClassVar[int]
+    turn: str
+    user: str
+    rating: str
+    comment: str
+    def __init__(self, turn: _Optional[str] = ..., user: _Optional[str] = ..., rating: _Optional[str] = ..., comment: _Optional[str] = ...) -> None: ...
+
 class Delta(_message.Message):
     __slots__ = ("delta", "restart")
     DELTA_FIELD_NUMBER: _ClassVar[int]
@@ -68,7 +80,7 @@ class Delta(_message.Message):
     def __init__(self, delta: _Optional[str] = ..., restart: _Optional[bool] = ...) -> None: ...
 
 class TurnResult(_message.Message):
-    __slots__ = ("id", "turn", "agent", "conversation", "status", "text", "intents", "action", "state", "items", "blocks", "files", "citations", "notices", "usage", "trace_id", "commands", "personal_notices", "basket", "quick_replies", "handoff")
+    __slots__ = ("id", "turn", "agent", "conversation", "status", "text", "intents", "action", "state", "items", "blocks", "files", "citations", "notices", "usage", "trace_id", "commands", "personal_notices", "basket", "quick_replies", "handoff", "outcome")
     ID_FIELD_NUMBER: _ClassVar[int]
     TURN_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
@@ -90,6 +102,7 @@ class TurnResult(_message.Message):
     BASKET_FIELD_NUMBER: _ClassVar[int]
     QUICK_REPLIES_FIELD_NUMBER: _ClassVar[int]
     HANDOFF_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
     id: str
     turn: str
     agent: str
@@ -111,7 +124,8 @@ class TurnResult(_message.Message):
     basket: Basket
     quick_replies: _containers.RepeatedScalarFieldContainer[str]
     handoff: HandoffRef
-    def __init__(self, id: _Optional[str] = ..., turn: _Optional[str] = ..., agent: _Optional[str] = ..., conversation: _Optional[str] = ..., status: _Optional[str] = ..., text: _Optional[str] = ..., intents: _Optional[_Iterable[str]] = ..., action: _Optional[str] = ..., state: _Optional[_Union[State, _Mapping]] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., trace_id: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., handoff: _Optional[_Union[HandoffRef, _Mapping]] = ...) -> None: ...
+    outcome: str
+    def __init__(self, id: _Optional[str] = ..., turn: _Optional[str] = ..., agent: _Optional[str] = ..., conversation: _Optional[str] = ..., status: _Optional[str] = ..., text: _Optional[str] = ..., intents: _Optional[_Iterable[str]] = ..., action: _Optional[str] = ..., state: _Optional[_Union[State, _Mapping]] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., files: _Optional[_Iterable[_Union[File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., notices: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[Usage, _Mapping]] = ..., trace_id: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., handoff: _Optional[_Union[HandoffRef, _Mapping]] = ..., outcome: _Optional[str] = ...) -> None: ...
 
 class HandoffRef(_message.Message):
     __slots__ = ("id",)

@@ -19,6 +19,9 @@ class TurnClient(Client):
     async def cancel_turn(self, request: turns_pb2.StoredTurn) -> turns_pb2.TurnResult:
         return await self._caller.unary(_SERVICE.methods_by_name["CancelTurn"], request, turns_pb2.TurnResult)
 
+    async def rate_turn(self, request: turns_pb2.Rating) -> turns_pb2.Rating:
+        return await self._caller.unary(_SERVICE.methods_by_name["RateTurn"], request, turns_pb2.Rating)
+
     async def list_agents(self, request: turns_pb2.ListAgentsRequest) -> turns_pb2.AgentList:
         return await self._caller.unary(_SERVICE.methods_by_name["ListAgents"], request, turns_pb2.AgentList)
 
@@ -40,6 +43,9 @@ class TurnServicer(Servicer, ABC):
 
     @abstractmethod
     async def cancel_turn(self, request: turns_pb2.StoredTurn) -> turns_pb2.TurnResult: ...
+
+    @abstractmethod
+    async def rate_turn(self, request: turns_pb2.Rating) -> turns_pb2.Rating: ...
 
     @abstractmethod
     async def list_agents(self, request: turns_pb2.ListAgentsRequest) -> turns_pb2.AgentList: ...

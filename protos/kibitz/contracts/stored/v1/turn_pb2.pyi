@@ -40,6 +40,7 @@ class Result(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     RESULT_STOPPED: _ClassVar[Result]
     RESULT_ASKED_BACK: _ClassVar[Result]
     RESULT_SMALL_TALK: _ClassVar[Result]
+    RESULT_NOTED: _ClassVar[Result]
 INTENT_UNSPECIFIED: Intent
 INTENT_PROVIDE_PREFERENCE: Intent
 INTENT_INQUIRE: Intent
@@ -61,6 +62,7 @@ RESULT_FAILED: Result
 RESULT_STOPPED: Result
 RESULT_ASKED_BACK: Result
 RESULT_SMALL_TALK: Result
+RESULT_NOTED: Result
 
 class Block(_message.Message):
     __slots__ = ("tag", "attributes", "text")

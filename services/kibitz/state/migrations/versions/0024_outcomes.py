@@ -80,7 +80,7 @@ def upgrade() -> None:
         *_day_and_agent(),
         *_counts("conversations", "replies", "rated_up", "rated_down", "choices"),
         *_counts("answered", "not_known", "nothing_fits", "not_understood", "handed_over", "failed", "stopped"),
-        *_counts("asked_back", "small_talk", "unrecorded", "product_clicks", "cart_clicks", "citation_clicks"),
+        *_counts("asked_back", "noted", "small_talk", "unrecorded", "product_clicks", "cart_clicks", "citation_clicks"),
     )
     op.create_table(
         "daily_spending", *_day_and_agent(), sa.Column("model", sa.Text, primary_key=True), *_counts(*_USAGE)

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from kibitz.contracts.stored.v1.catalog_pb2 import Evidence, Item, Variant
 from kibitz.contracts.v1.response_pb2 import Move
+from kibitz.contracts.v1.retrieval_pb2 import Answer
 from kibitz.shared.agents.turns.basket import can_be_bought, option_pairs, option_values
 from kibitz.shared.language.text import fold
 from kibitz.shared.platform.repeated_fields import keep_only
@@ -47,6 +48,10 @@ def distinct_names(items: Sequence[Item]) -> list[str]:
 def is_known(item: Item) -> bool:
     """Whether anything was found for a question about the item."""
     return bool(item.facts or item.evidence)
+
+
+def is_unanswered(answer: Answer) -> bool:
+    return not (any(map(is_known, answer.items)) or answer.question.HasField("comparison") or answer.question.overview)
 
 
 def reviews(item: Item) -> list[str]:

@@ -187,7 +187,7 @@ class ModelClient:
         """
         spent, tracer = Usage(model_calls=1), current_telemetry.get().tracer
         about = {names.GEN_AI_OPERATION: "chat", names.GEN_AI_PROVIDER: provider, names.GEN_AI_REQUEST_MODEL: model}
-        async with self._meter.counting(spent) if self._meter else nullcontext():
+        async with self._meter.counting(spent, model) if self._meter else nullcontext():
             with ending(tracer.start_span(f"chat {model}", kind=SpanKind.CLIENT, attributes=about)) as span:
                 try:
                     yield span, spent

@@ -2,16 +2,15 @@
 
 import asyncio
 import math
-from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from kibitz.contracts.stored.v1.message_pb2 import Usage
-from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, Spending, SpendRequest
+from kibitz.contracts.v1.spending_pb2 import GetSpendingRequest, ModelCalls, Spending, SpendRequest
 from kibitz.contracts.v1.spending_rpc import SpendingClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.models.chat.usage import add_usage, tokens_of
-from kibitz.shared.platform.bus.payer import PUBLIC, payer
+from kibitz.shared.platform.bus.payer import PUBLIC, charged_turn, payer
 from kibitz.shared.platform.errors import KibitzError, ModelCappedError, OverBudgetError
 from kibitz.shared.platform.settings import Settings
 
@@ -69,7 +68,7 @@ class SpendingMeter:
         self._is_limited = bool(settings.daily_tokens or settings.daily_model_calls or settings.daily_tokens_per_user)
         self._asking = runtime.client(SpendingClient)
         self._recording = runtime.client(SpendingClient, retry_seconds=0)
-        self._unrecorded: defaultdict[str, Usage] = defaultdict(Usage)
+        self._unrecorded: list[ModelCalls] = []
         self._running = 0
         self._clock = runtime.clock
         self._public_tokens = public_tokens(settings)
@@ -87,7 +86,7 @@ class SpendingMeter:
             await meter.flush()
 
     @asynccontextmanager
-    async def counting(self, spent: Usage) -> AsyncIterator[None]:
+    async def counting(self, spent: Usage, model: str = "") -> AsyncIterator[None]:
         """Around one call, which fills in `spent`. Raises `ModelCappedError` at a limit."""
         account = payer.get()
         if self._is_limited:
@@ -99,7 +98,7 @@ class SpendingMeter:
             yield
         finally:
             self._running -= 1
-            add_usage(self._unrecorded[account], spent)
+            self._unrecorded.append(ModelCalls(payer=account, turn_id=charged_turn.get(), model=model, usage=spent))
             if account.startswith(PUBLIC):
                 add_usage(self._public.own, spent)
         if self._is_limited:  # So that the next call is judged with this one.
@@ -126,10 +125,9 @@ class SpendingMeter:
     async def flush(self) -> None:
         if not self._unrecorded:
             return
-        unrecorded, self._unrecorded = self._unrecorded, defaultdict(Usage)
+        unrecorded, self._unrecorded = self._unrecorded, []
         with suppress(KibitzError):
             # A turn that is stopped has still spent this.
-            await asyncio.shield(self._recording.spend(SpendRequest(usage=unrecorded)))
+            await asyncio.shield(self._recording.spend(SpendRequest(calls=unrecorded)))
             return
-        for account, usage in unrecorded.items():
-            add_usage(self._unrecorded[account], usage)
+        self._unrecorded += unrecorded

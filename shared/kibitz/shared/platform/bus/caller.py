@@ -13,7 +13,7 @@ from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, Tracer, get_curren
 
 from kibitz.contracts.rpc import Reply
 from kibitz.shared.platform.bus.deadline import TIMEOUT_HEADER, seconds_left
-from kibitz.shared.platform.bus.payer import PAYER_HEADER, payer
+from kibitz.shared.platform.bus.payer import CHARGED_TURN_HEADER, PAYER_HEADER, charged_turn, payer
 from kibitz.shared.platform.bus.transport import (
     IN_PROCESS,
     NoAnswerError,
@@ -47,6 +47,8 @@ def _packet(request: Message, span: Span) -> Packet:
         packet.headers[TIMEOUT_HEADER] = f"{left:.3f}"
     if account := payer.get():
         packet.headers[PAYER_HEADER] = account
+    if turn_id := charged_turn.get():
+        packet.headers[CHARGED_TURN_HEADER] = turn_id
     return packet
 
 

@@ -14,7 +14,7 @@ from opentelemetry.trace import SpanKind
 from kibitz.contracts.rpc import Servicer, python_name
 from kibitz.shared.platform.bus.caller import span_attributes, span_name
 from kibitz.shared.platform.bus.deadline import TIMEOUT_HEADER, deadline
-from kibitz.shared.platform.bus.payer import PAYER_HEADER, payer
+from kibitz.shared.platform.bus.payer import CHARGED_TURN_HEADER, PAYER_HEADER, charged_turn, payer
 from kibitz.shared.platform.bus.transport import Packet, Send
 from kibitz.shared.platform.errors import InternalError, InvalidInputError, KibitzError
 from kibitz.shared.platform.telemetry.spans import (
@@ -50,6 +50,7 @@ class Endpoint:
     async def __call__(self, packet: Packet, send: Send) -> None:
         current_telemetry.set(self.telemetry)
         payer.set(packet.headers.get(PAYER_HEADER, ""))
+        charged_turn.set(packet.headers.get(CHARGED_TURN_HEADER, ""))
         name, attributes = span_name(self.method), span_attributes(self.method, self.system)
         span = start_child(self.telemetry.tracer, name, attributes, SpanKind.SERVER, packet.trace)
         with ending(span), within(span), readable_errors(name):

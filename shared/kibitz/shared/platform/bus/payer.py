@@ -7,11 +7,14 @@ from contextvars import ContextVar
 from kibitz.shared.platform.users import is_public, user_digest
 
 PAYER_HEADER = "Kibitz-Payer"
+CHARGED_TURN_HEADER = "Kibitz-Charged-Turn"
 PUBLIC = "public:"
 """The account of the public as a whole. It also begins the payer of each of them."""
 
 payer: ContextVar[str] = ContextVar("payer", default="")
 """As `payer_of` gives it, or nothing for work that no one asked for."""
+charged_turn: ContextVar[str] = ContextVar("charged_turn", default="")
+"""The id of the turn that the work is for. Unlike the trace's, it is there when tracing is off."""
 
 
 def payer_of(user: str) -> str:

@@ -75,10 +75,10 @@ class Metrics:
         }
         self._seen: dict[str, set[str]] = defaultdict(set)
 
-    def note_ended(self, turn: Turn, now: float) -> None:
+    def note_ended(self, turn: Turn, outcome: str, now: float) -> None:
         status = TurnStatus.Name(turn.status).removeprefix("TURN_STATUS_").lower()
         labels = self._labels(agent=turn.room.agent, status=status)
-        self._turns.add(1, labels)
+        self._turns.add(1, labels | {"outcome": outcome})
         self._duration.record(max(0, now - turn.created_at), labels)
 
     def note_first_text(self, agent: str, seconds: float) -> None:

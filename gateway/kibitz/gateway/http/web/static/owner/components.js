@@ -5,7 +5,7 @@ import { addressOf } from "./address.js";
 import { fetchJson } from "./api.js";
 
 const REFRESH_MS = 4000;
-const TONES = { replied: "good", failed: "bad", pending: "info", added: "good", merged: "info", refused: "warning" };
+const TONES = { failed: "bad", pending: "info", added: "good", merged: "info", refused: "warning" };
 
 export const count = (number) => number.toLocaleString("en");
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
@@ -27,6 +27,10 @@ export const OUTCOMES = {
   handed_over: ["handed over", "info"],
   failed: ["failed", "bad"],
   stopped: ["stopped", ""],
+  asked_back: ["asked back", ""],
+  noted: ["noted", ""],
+  small_talk: ["small talk", ""],
+  unrecorded: ["unrecorded", ""],
 };
 export const outcomeBadge = ({ outcome, status }) => badge(...(OUTCOMES[outcome] ?? [status]));
 export const ratingBadge = (rating) => rating && (rating > 0 ? badge("rated up", "good") : badge("rated down", "bad"));

@@ -3,7 +3,7 @@
 import { prose } from "../chat/prose.js";
 import { ago, fill, h, icon, notice } from "../dom.js";
 import { fetchJson } from "./api.js";
-import { badge, count, duration, empty, heading, plural, retryControl } from "./components.js";
+import { count, duration, empty, heading, outcomeBadge, plural, retryControl } from "./components.js";
 import { waterfall } from "./waterfall.js";
 
 const PENDING_REFRESH_MS = 1000;
@@ -49,9 +49,10 @@ function parts({ turn, reply_html, spans, whole, other_turn_ids: others }) {
   const links = others.map((id) => [" ", h("a", { href: `#turn=${id}` }, h("code", {}, id.slice(0, 8)))]);
   return [
     h("a", { class: "button quiet back", href: "#turns" }, icon("back"), "All turns"),
-    heading(`Turn ${turn.id.slice(0, 8)}`, badge(turn.status)),
+    heading(`Turn ${turn.id.slice(0, 8)}`, outcomeBadge(turn)),
     turn.failure && notice("bad", turn.failure, retryControl(turn)),
     turn.notices.map((text) => notice("warning", text)),
+    turn.ratings.map(({ user, rating, comment }) => notice("info", `${user} rated the reply ${rating}${comment ? `: ${comment}` : "."}`)),
     others.length > 0 && notice("info", ["Earlier turns of this trace:", links]),
     h("div", { class: "overview" }, exchange(turn, reply_html), facts(turn, spans)),
     h("h2", {}, "Spans"),

@@ -2,7 +2,7 @@
 
 import { ago, fill, h, notice } from "../dom.js";
 import { fetchJson } from "./api.js";
-import { badge, duration, empty, heading, live, plural, retryControl, tokens } from "./components.js";
+import { duration, empty, heading, live, outcomeBadge, plural, retryControl, tokens } from "./components.js";
 import { tiles } from "./system.js";
 
 const PAGE = 50;
@@ -27,7 +27,7 @@ function row(turn) {
       ),
       h("div", { class: "who" }, h("p", {}, turn.agent), h("p", { class: "muted" }, turn.user)),
       h("div", { class: "cost" }, h("p", {}, ago(new Date(turn.created_at))), h("p", { class: "muted" }, figures.filter(Boolean).join(" · "))),
-      h("div", { class: "ending" }, badge(turn.status)),
+      h("div", { class: "ending" }, outcomeBadge(turn)),
       failed && retryControl(turn),
     ),
   );
