@@ -11,6 +11,7 @@ PARTS = (
     "sites",
     "manual_search",
     "lessons",
+    "owner_pages",
 )
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -25,7 +25,7 @@ from kibitz.state.accounts.spending import SpendingService
 from kibitz.state.agents import versions
 from kibitz.state.agents.registry import Drafts, RegistryService
 from kibitz.state.client_history.service import ClientHistoryService
-from kibitz.state.conversations.service import ConversationsService
+from kibitz.state.conversations import service as conversations
 from kibitz.state.corrections.service import CorrectionService
 from kibitz.state.handoffs.service import HandoffService
 from kibitz.state.lessons.service import LessonService
@@ -210,8 +210,8 @@ async def start(runtime: Runtime) -> None:
     handoffs = HandoffService(runtime, service.events)
     await runtime.serve(handoffs)
     await runtime.serve(OverviewService(runtime))
-    await runtime.serve(ConversationsService(runtime))
     await runtime.serve(CorrectionService(runtime))
+    await conversations.start(runtime)
     await runtime.serve(SigningService(runtime))
     await runtime.serve(StateExport(runtime), "state")
     await outcomes.start(runtime)

@@ -520,3 +520,27 @@ miss_vectors = sa.Table(
     sa.Column("vector", sa.LargeBinary, nullable=False),
     sa.Index("miss_vectors_by_agent", "agent", "miss_id"),
 )
+
+# Triggers add a row for each message, and empty `terms` whenever the message or its turn changes.
+search_entries = sa.Table(
+    "search_entries",
+    metadata,
+    sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("sent_at", sa.Double),
+    # Short hashes. Null while the message waits to be indexed.
+    sa.Column("terms", sa.Text),
+    sa.Index(
+        "search_queue", "message_id", sqlite_where=sa.text("terms IS NULL"), postgresql_where=sa.text("terms IS NULL")
+    ),
+)
+
+search_blocks = sa.Table(
+    "search_blocks",
+    metadata,
+    sa.Column("block", sa.Integer, primary_key=True, autoincrement=False),
+    # When its messages were sent. Imported history is out of order, so blocks may overlap.
+    sa.Column("earliest", sa.Double, nullable=False),
+    sa.Column("latest", sa.Double, nullable=False),
+    # On SQLite, a trigger sets this when the block's full-text table has words that are gone.
+    sa.Column("is_stale", sa.Boolean, nullable=False, server_default=sa.false()),
+)

@@ -29,8 +29,11 @@ async def test_migrations_give_the_tables_that_the_services_declare(database):
     files = [path.relative_to(root) for root in ROOTS for path in root.rglob("tables.py")]
     modules = [".".join(path.with_suffix("").parts) for path in files]
     declared = list({each.metadata for each in map(importlib.import_module, modules) if hasattr(each, "metadata")})
+    options = {"include_name": lambda name, *_: name != "search_index"}  # Only PostgreSQL has it.
     await asyncio.gather(database.transact(upgrade), database.transact(upgrade))
-    assert await database.read(lambda db: compare_metadata(MigrationContext.configure(db), declared)) == []
+    assert (
+        await database.read(lambda db: compare_metadata(MigrationContext.configure(db, opts=options), declared)) == []
+    )
 
 
 async def test_a_database_from_a_newer_release_is_refused(database):

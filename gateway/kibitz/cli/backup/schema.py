@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from kibitz.state.migrations.upgrade import REVISION_TABLE, initial_row_counts
+from kibitz.state.migrations.upgrade import DERIVED_TABLES, REVISION_TABLE, initial_row_counts
 
 _SQLITE_SEQUENCES = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
@@ -19,8 +19,9 @@ def tables_at(revision: str, connection: sa.Connection) -> list[sa.Table]:
 
 
 def drop(tables: list[sa.Table], connection: sa.Connection) -> None:
-    for table in [*reversed(tables), sa.Table(REVISION_TABLE, sa.MetaData())]:
-        connection.execute(sa.schema.DropTable(table))
+    others = [sa.Table(name, sa.MetaData()) for name in (*DERIVED_TABLES, REVISION_TABLE)]
+    for table in [*others, *reversed(tables)]:
+        connection.execute(sa.schema.DropTable(table, if_exists=True))
 
 
 def last_id(table: sa.Table, connection: sa.Connection) -> int:

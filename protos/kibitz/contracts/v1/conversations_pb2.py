@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'kibitz/contracts/v1/conversations.proto\x12\x13kibitz.contracts.v1\x1a\x1ekibitz/contracts/v1/turn.proto\"b\n\x17ReadConversationRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x06\x62\x65\x66ore\x18\x02 \x01(\x03H\x00\x12\x0f\n\x05\x61\x66ter\x18\x03 \x01(\x03H\x00\x12\x10\n\x06\x61round\x18\x04 \x01(\x03H\x00\x42\x06\n\x04page\"\x97\x01\n\nTranscript\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x38\n\x08messages\x18\x02 \x03(\x0b\x32&.kibitz.contracts.v1.TranscriptMessage\x12\x13\n\x0bhas_earlier\x18\x03 \x01(\x08\x12\x11\n\thas_later\x18\x04 \x01(\x08\"\x8f\x01\n\x11TranscriptMessage\x12\x30\n\x06stored\x18\x01 \x01(\x0b\x32 .kibitz.contracts.v1.RoomMessage\x12\x14\n\x0cis_abandoned\x18\x02 \x01(\x08\x12\x32\n\x05turns\x18\x03 \x03(\x0b\x32#.kibitz.contracts.v1.TranscriptTurn\"w\n\x0eTranscriptTurn\x12\'\n\x04turn\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x1a\n\rbranches_from\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x0e\n\x06rating\x18\x03 \x01(\x05\x42\x10\n\x0e_branches_from2~\n\x14\x43onversationsService\x12\x66\n\x10ReadConversation\x12,.kibitz.contracts.v1.ReadConversationRequest\x1a\x1f.kibitz.contracts.v1.Transcript\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\'kibitz/contracts/v1/conversations.proto\x12\x13kibitz.contracts.v1\x1a\x1ekibitz/contracts/v1/turn.proto\"b\n\x17ReadConversationRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x06\x62\x65\x66ore\x18\x02 \x01(\x03H\x00\x12\x0f\n\x05\x61\x66ter\x18\x03 \x01(\x03H\x00\x12\x10\n\x06\x61round\x18\x04 \x01(\x03H\x00\x42\x06\n\x04page\"\x97\x01\n\nTranscript\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x38\n\x08messages\x18\x02 \x03(\x0b\x32&.kibitz.contracts.v1.TranscriptMessage\x12\x13\n\x0bhas_earlier\x18\x03 \x01(\x08\x12\x11\n\thas_later\x18\x04 \x01(\x08\"\x8f\x01\n\x11TranscriptMessage\x12\x30\n\x06stored\x18\x01 \x01(\x0b\x32 .kibitz.contracts.v1.RoomMessage\x12\x14\n\x0cis_abandoned\x18\x02 \x01(\x08\x12\x32\n\x05turns\x18\x03 \x03(\x0b\x32#.kibitz.contracts.v1.TranscriptTurn\"w\n\x0eTranscriptTurn\x12\'\n\x04turn\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Turn\x12\x1a\n\rbranches_from\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x0e\n\x06rating\x18\x03 \x01(\x05\x42\x10\n\x0e_branches_from\"\x89\x01\n\x1aSearchConversationsRequest\x12\r\n\x05words\x18\x01 \x01(\t\x12\x0e\n\x06person\x18\x02 \x01(\t\x12\r\n\x05\x61gent\x18\x03 \x01(\t\x12\x0f\n\x07outcome\x18\x04 \x01(\t\x12\r\n\x05since\x18\x05 \x01(\x01\x12\r\n\x05until\x18\x06 \x01(\x01\x12\x0e\n\x06\x62\x65\x66ore\x18\x07 \x01(\x03\"\x89\x01\n\x12\x46oundConversations\x12=\n\rconversations\x18\x01 \x03(\x0b\x32&.kibitz.contracts.v1.FoundConversation\x12\x0e\n\x06\x62\x65\x66ore\x18\x02 \x01(\x03\x12\x15\n\ris_incomplete\x18\x03 \x01(\x08\x12\r\n\x05start\x18\x04 \x01(\x03\"\xa7\x01\n\x11\x46oundConversation\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x0e\n\x06number\x18\x05 \x01(\x03\x12\x0f\n\x07\x65xcerpt\x18\x06 \x01(\t\x12\x0f\n\x07sent_at\x18\x07 \x01(\x01\x12\x0f\n\x07outcome\x18\x08 \x01(\t2\xf4\x01\n\x14\x43onversationsService\x12\x66\n\x10ReadConversation\x12,.kibitz.contracts.v1.ReadConversationRequest\x1a\x1f.kibitz.contracts.v1.Transcript\"\x03\x90\x02\x01\x12t\n\x13SearchConversations\x12/.kibitz.contracts.v1.SearchConversationsRequest\x1a\'.kibitz.contracts.v1.FoundConversations\"\x03\x90\x02\x02\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,6 +34,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CONVERSATIONSSERVICE'].methods_by_name['ReadConversation']._loaded_options = None
   _globals['_CONVERSATIONSSERVICE'].methods_by_name['ReadConversation']._serialized_options = b'\220\002\001'
+  _globals['_CONVERSATIONSSERVICE'].methods_by_name['SearchConversations']._loaded_options = None
+  _globals['_CONVERSATIONSSERVICE'].methods_by_name['SearchConversations']._serialized_options = b'\220\002\002'
   _globals['_READCONVERSATIONREQUEST']._serialized_start=96
   _globals['_READCONVERSATIONREQUEST']._serialized_end=194
   _globals['_TRANSCRIPT']._serialized_start=197
@@ -42,6 +44,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TRANSCRIPTMESSAGE']._serialized_end=494
   _globals['_TRANSCRIPTTURN']._serialized_start=496
   _globals['_TRANSCRIPTTURN']._serialized_end=615
-  _globals['_CONVERSATIONSSERVICE']._serialized_start=617
-  _globals['_CONVERSATIONSSERVICE']._serialized_end=743
+  _globals['_SEARCHCONVERSATIONSREQUEST']._serialized_start=618
+  _globals['_SEARCHCONVERSATIONSREQUEST']._serialized_end=755
+  _globals['_FOUNDCONVERSATIONS']._serialized_start=758
+  _globals['_FOUNDCONVERSATIONS']._serialized_end=895
+  _globals['_FOUNDCONVERSATION']._serialized_start=898
+  _globals['_FOUNDCONVERSATION']._serialized_end=1065
+  _globals['_CONVERSATIONSSERVICE']._serialized_start=1068
+  _globals['_CONVERSATIONSSERVICE']._serialized_end=1312
 # @@protoc_insertion_point(module_scope)

@@ -16,6 +16,13 @@ class ConversationsClient(Client):
             _SERVICE.methods_by_name["ReadConversation"], request, conversations_pb2.Transcript
         )
 
+    async def search_conversations(
+        self, request: conversations_pb2.SearchConversationsRequest
+    ) -> conversations_pb2.FoundConversations:
+        return await self._caller.unary(
+            _SERVICE.methods_by_name["SearchConversations"], request, conversations_pb2.FoundConversations
+        )
+
 
 class ConversationsServicer(Servicer, ABC):
     descriptor = _SERVICE
@@ -24,3 +31,8 @@ class ConversationsServicer(Servicer, ABC):
     async def read_conversation(
         self, request: conversations_pb2.ReadConversationRequest
     ) -> conversations_pb2.Transcript: ...
+
+    @abstractmethod
+    async def search_conversations(
+        self, request: conversations_pb2.SearchConversationsRequest
+    ) -> conversations_pb2.FoundConversations: ...

@@ -7,7 +7,7 @@ from kibitz.contracts.v1.conversations_pb2 import ReadConversationRequest, Trans
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.state.rooms.messages import ABANDONED, Row, stored_message
-from kibitz.state.tables import conversations, messages, rooms, turns
+from kibitz.state.tables import conversations, messages, rooms, turn_outcomes, turns
 from kibitz.state.turns.lifecycle import get_turn
 
 PAGE = 50
@@ -36,7 +36,7 @@ def read_transcript(connection: sa.Connection, request: ReadConversationRequest)
         message = listed[row.reply_id or row.message_id]
         if row.reply_id:  # A command's reply, and an abandoned one, are stored under other roles.
             message.stored.message.role = ROLE_ASSISTANT
-        if row.reply_id or message.stored.addressed:
+        if row.result or message.stored.addressed:
             message.turns.append(_turn(connection, row))
     return Transcript(
         room=Room(agent=room.agent, owner=room.owner, name=room.name),
@@ -58,8 +58,9 @@ def _turns_of(message_ids: list[int]) -> sa.Executable:
     unreplied = turns.c.message_id.in_(message_ids) & (sa.func.coalesce(turns.c.reply_id, 0) == 0)
     return (
         sa.select(*turns.c["id", "message_id", "reply_id", "parent_id"], reply.c.number.label("parent_number"))
-        .add_columns(last_replied.scalar_subquery().label("previous_id"))
+        .add_columns(last_replied.scalar_subquery().label("previous_id"), *turn_outcomes.c["result", "rating"])
         .select_from(turns)
+        .outerjoin(turn_outcomes, turn_outcomes.c.turn_id == turns.c.id)
         .outerjoin(parent, parent.c.id == turns.c.parent_id)
         .outerjoin(reply, reply.c.id == parent.c.reply_id)
         .where(turns.c.reply_id.in_(message_ids) | unreplied)
@@ -68,7 +69,7 @@ def _turns_of(message_ids: list[int]) -> sa.Executable:
 
 
 def _turn(connection: sa.Connection, row: Row) -> TranscriptTurn:
-    shown = TranscriptTurn(turn=get_turn(connection, row.id))
+    shown = TranscriptTurn(turn=get_turn(connection, row.id), rating=row.rating)
     if row.previous_id and row.parent_id not in (None, row.previous_id):
         shown.branches_from = row.parent_number or 0
     return shown

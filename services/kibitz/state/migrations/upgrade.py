@@ -9,6 +9,8 @@ import sqlalchemy as sa
 from kibitz.shared.platform.errors import InvalidInputError
 
 REVISION_TABLE = "alembic_version"
+DERIVED_TABLES = ("search_entries", "search_blocks")
+"""They fill themselves from the others, and are in no backup."""
 _FOLDER = Path(__file__).parent
 _LOCK_ID = int.from_bytes(b"kibitz")
 _WEB_ROLES = sa.text("SELECT rolname FROM pg_roles WHERE rolname IN ('anon', 'authenticated')")
@@ -28,12 +30,17 @@ def upgrade(connection: sa.Connection, to: str = "head") -> None:
     command.upgrade(config, to)
     # Supabase grants every new table to the roles of its public web API, whose key is in every visitor's browser.
     if connection.dialect.name == "postgresql" and (roles := connection.scalars(_WEB_ROLES).all()):
-        names = map(connection.dialect.identifier_preparer.quote, [REVISION_TABLE, *initial_row_counts(to)])
+        names = map(connection.dialect.identifier_preparer.quote, [REVISION_TABLE, *_row_counts(to)])
         connection.execute(sa.text(f"REVOKE ALL ON {', '.join(names)} FROM {', '.join(roles)}"))
 
 
-@cache
 def initial_row_counts(revision: str) -> Mapping[str, int]:
+    """Of the tables that a backup holds."""
+    return {name: count for name, count in _row_counts(revision).items() if name not in DERIVED_TABLES}
+
+
+@cache
+def _row_counts(revision: str) -> Mapping[str, int]:
     """Every table that the migrations make, with the number of rows that they put into it."""
     with sa.create_engine("sqlite://", poolclass=sa.NullPool).begin() as model:
         upgrade(model, revision)

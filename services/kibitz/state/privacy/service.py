@@ -24,6 +24,7 @@ from kibitz.shared.agents.turns.submission import check_message, check_name
 from kibitz.shared.language.text import words
 from kibitz.shared.platform.errors import UnconfirmedError
 from kibitz.shared.platform.users import user_digest
+from kibitz.state.conversations.indexing import drop_deleted_words
 from kibitz.state.lessons.erasure import lessons_of
 from kibitz.state.outcomes.totals import count_ended_turns
 from kibitz.state.privacy import deletion
@@ -55,7 +56,7 @@ class PrivacyService(PrivacyServicer):
     async def blank(self, request: contract.BlankRequest) -> Empty:
         for cancelled in await self._transact(lambda db: deletion.blank(db, request, self._now())):
             await self._events.turn_ended(cancelled)
-        await self._runtime.database.purge()
+        await self._purge()
         return Empty()
 
     async def retract(self, request: Retraction) -> Empty:
@@ -88,6 +89,10 @@ class PrivacyService(PrivacyServicer):
         await self._erase_in_other_services(erasure)
         return Empty()
 
+    async def _purge(self) -> None:
+        await drop_deleted_words(self._runtime.database)
+        await self._runtime.database.purge()
+
     async def finish_erasures(self) -> None:
         for erasure in await self._transact(lambda db: take_unconfirmed(db, self._now())):
             try:
@@ -103,7 +108,7 @@ class PrivacyService(PrivacyServicer):
                 f"The erasure is not complete until {', '.join(silent)} confirms. It will be retried."
             )
         # Before, so that a crash cannot leave their words behind for good; and after, for the id.
-        await self._runtime.database.purge()
+        await self._purge()
         await self._transact(lambda db: confirm(db, erasure))
         await self._runtime.database.purge()
         await self._events.publish(UserForgotten(user_digest=user_digest(erasure.user)))

@@ -38,6 +38,15 @@ def words(text: str) -> list[str]:
     return _WORD.findall(fold(text))
 
 
+def search_words(text: str) -> set[str]:
+    """Every word as it is, and of Chinese and Japanese every character and every pair of them."""
+    if text.isascii():
+        return set(words(text))
+    folded = unicodedata.normalize("NFC", fold(text))
+    unspaced = (each for run in _UNSPACED.findall(folded) for each in (*run, *map("".join, pairwise(run))))
+    return {*_WORD.findall(_UNSPACED.sub(" ", folded)), *unspaced}
+
+
 def sentences(text: str) -> list[str]:
     """Each is a verbatim piece of the text."""
     return [sentence for piece in _SENTENCE_BREAK.split(text) if (sentence := piece.strip())]

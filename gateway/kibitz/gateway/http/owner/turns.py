@@ -33,6 +33,7 @@ _ID = "^[0-9a-f]{32}$"
 class TurnRecord(BaseModel):
     id: str
     trace_id: str
+    conversation_id: str
     agent: str
     user: str
     channel: str | None
@@ -56,6 +57,7 @@ class TurnRecord(BaseModel):
         return cls(
             id=turn.id,
             trace_id=trace_id_of(turn),
+            conversation_id=turn.conversation_id,
             agent=turn.room.agent,
             user=turn.message.user,
             channel=None if turn.room.owner else turn.room.name,

@@ -10,6 +10,7 @@ const TONES = { failed: "bad", pending: "info", added: "good", merged: "info", r
 export const count = (number) => number.toLocaleString("en");
 export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const tokens = (usage) => usage.input_tokens + usage.output_tokens;
+export const withoutMarkdown = (text) => text.replace(/```\w*|`|\*+(?=\S)|(?<=\S)\*+/g, "");
 
 export function duration(ms) {
   if (ms < 999.5) return `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;

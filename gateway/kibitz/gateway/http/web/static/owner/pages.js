@@ -3,11 +3,14 @@
 // The content's `onshown()`, if it has one, is called once it is on the page.
 
 import { inboxPage } from "./inbox.js";
+import { conversationPage, conversationsPage } from "./conversations.js";
 import { servicesPage, sleepPage } from "./system.js";
 import { turnPage } from "./turn.js";
 import { failedPage, turnsPage } from "./turns.js";
 
 export const PAGES = {
+  conversations: { label: "Conversations", page: conversationsPage },
+  conversation: { under: "conversations", page: conversationPage },
   turns: { label: "Turns", page: turnsPage },
   inbox: { label: "Inbox", page: inboxPage },
   turn: { under: "turns", page: turnPage },

@@ -16,6 +16,7 @@ function facts(turn, spans) {
     Agent: turn.agent,
     Person: turn.user,
     Channel: turn.channel,
+    Conversation: turn.conversation_id && h("a", { href: `#conversation=${turn.conversation_id}` }, "Read it whole"),
     When: ago(new Date(turn.created_at)),
     Took: turn.seconds != null && duration(turn.seconds * 1000) + (firstText ? `, first text in ${duration(firstText * 1000)}` : ""),
     Attempts: turn.attempts > 1 && turn.attempts,

@@ -2,13 +2,11 @@
 
 import { ago, fill, h, notice } from "../dom.js";
 import { fetchJson } from "./api.js";
-import { duration, empty, heading, live, outcomeBadge, plural, retryControl, tokens } from "./components.js";
+import { duration, empty, heading, live, outcomeBadge, plural, retryControl, tokens, withoutMarkdown } from "./components.js";
 import { tiles } from "./system.js";
 
 const PAGE = 50;
 const QUOTED = 300;
-
-const withoutMarkdown = (text) => text.replace(/```\w*|`|\*+(?=\S)|(?<=\S)\*+/g, "");
 
 function row(turn) {
   const failed = turn.status === "failed";
