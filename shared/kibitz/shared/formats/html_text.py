@@ -12,6 +12,7 @@ MAX_TOTAL_DEPTH = 500_000_000
 """The depths of all tags, added up. The parser searches every open element for a stray tag, so this bounds its time."""
 HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 NOT_CONTENT = {"script", "style", "template", "noscript", "nav", "svg", "select", "iframe"}
+NOT_CONTENT |= {"datalist", "noembed", "rp", "annotation"}  # No browser shows these.
 
 BLOCK_TAGS = {"p", "div", "br", "hr", "li", "ul", "ol", "dl", "dt", "dd", "pre", "blockquote", "title", "body", "main"}
 BLOCK_TAGS |= {

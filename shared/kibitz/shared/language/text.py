@@ -24,7 +24,7 @@ _TRADE_MARKS = re.compile("[™℠]")
 _NO_ABBREVIATION = "".join(
     rf"(?<!\b{re.escape(word)}\.)" for code in LANGUAGES for word in language_data(code, "grammar.abbreviations")
 )
-_SENTENCE_BREAK = re.compile(rf"(?<=[.!?…])(?<!\b[A-Z]\.){_NO_ABBREVIATION}\s+|(?<=[。！？])(?![」』”）])\s*|\s*\n\s*")
+_SENTENCE_BREAK = re.compile(rf"(?<=[.!?…])(?<!\b[A-Z]\.){_NO_ABBREVIATION}\s+|(?<=[。！？])(?![」』”）])\s*|\n")
 
 
 def fold(text: str) -> str:

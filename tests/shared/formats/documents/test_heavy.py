@@ -34,3 +34,12 @@ def test_nesting_has_a_limit(depth, tail):
 
 def test_a_long_list_whose_entries_are_never_closed_is_read():
     assert read_html("<div><b>Tea</b>" * 10_000).sections[0].blocks == ["**Tea**"] * 10_000
+
+
+def test_cells_that_reach_down_from_above_count_towards_the_limit():
+    with pytest.raises(InvalidInputError, match="more than 2,000,000 cells"):
+        read_html("<table>" + "<tr><td colspan=1000 rowspan=0>" * 70)
+
+
+def test_a_line_with_a_million_spaces_is_read():
+    assert read_document("a.txt", b"a" + b" " * 10**6 + b"b").sections[0].blocks == ["a b"]

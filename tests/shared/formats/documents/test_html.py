@@ -37,6 +37,7 @@ def test_highlighted_code_is_exact(page):
     [
         ("<ol start=4><li>a<ul><li>b</ul><li value=9>c<li>d</ol>", "4. a\n\n   - b\n9. c\n10. d"),
         ("<ol><li>a</li><ol type=a><li>b<li>c</ol><li>d</ol>", "1. a\n\n   - a. b\n   - b. c\n2. d"),
+        ("<ol type=I start=4><li>a<li>b</ol>", "- IV. a\n- V. b"),
         ("<ol reversed><li>a<li>b</ol>", "2. a\n1. b"),
         ("<ol><li>Run:<pre>a\n  b</pre></ol>", "1. Run:\n\n   ```\n   a\n     b\n   ```"),
         ('<p><del>9</del><s>8</s><i style="text-decoration: line-through">7</i> 5 €', "5 €"),
@@ -44,6 +45,16 @@ def test_highlighted_code_is_exact(page):
         ('<p><img src=a.png alt="A map"><img src=b.png> <a href=b.html>here</a>', "A map here"),
         ("<p>my_file, 2 * 3, arr[2], a < b, R&amp;D, C:\\Users", "my_file, 2 * 3, arr[2], a < b, R&D, C:\\Users"),
         ("<p>Press <button>Save</button> now", "Press Save now"),
+        ("<div>Press <button>Save</button> now</div>", "Press Save now"),
+        ("<pre><button>Copy</button><code>ls</code></pre>", "```\nls\n```"),
+        (
+            "<p>We take no cash, only cards.<div class=credit-link>Credit</div>",
+            "We take no cash, only cards.\n\nCredit",
+        ),
+        (
+            "<table><tr><td><th>Pro<th>Free<tr><th>Logs<td><svg aria-label=Yes></svg><td><i title=No></i></table>",
+            "|  | Pro | Free |\n| --- | --- | --- |\n| Logs | Yes | No |",
+        ),
         ("<div class='row no-gutter'>Open daily</div>", "Open daily"),
         ("<div class='admonition note'><p class=admonition-title>Note<p>Hot.</div>", "> **Note**\n>\n> Hot."),
         ("<dl><dt>Size<dd>Large</dl>", "**Size**\n\nLarge"),

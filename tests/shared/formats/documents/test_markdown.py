@@ -108,6 +108,9 @@ def test_mdx_keeps_only_its_text(name):
         (":material-cog: [Go](https://a.example/){ .button } {name}", "[Go](https://a.example/) {name}"),
         ("<div markdown>\n    **Hot**\n</div>", "**Hot**"),
         ("<table><tr><td>`a`<td>b</table>", "|  |  |\n| --- | --- |\n| `a` | b |"),
+        ("Tea[^1].\n\n[^1]: Free.\n[^2]: Hot.", "Tea[^1].\n\n\\[^1]: Free.\n\n\\[^2]: Hot."),
+        ("| a | b |\n|-|-|\n| `x|y` | 2 |\n| ` | ` |", "| a | b |\n| --- | --- |\n| `x\\|y` | 2 |\n| \\` | \\` |"),
+        ("```\n| `x|y` |\n```", "```\n| `x|y` |\n```"),
         ("::: kettle.boil\n    options: {}\n\nSee {ref}`this <b>`.", "See this."),
         ('+++\ntitle = "A"\n+++\nText', "Text"),
         ("---\nWe open at nine.\n\n---\nAnd close.", "We open at nine.\n\nAnd close."),
@@ -115,6 +118,22 @@ def test_mdx_keeps_only_its_text(name):
 )
 def test_marks_go_and_text_stays(written, text):
     assert text_in("a.md", written) == text
+
+
+@pytest.mark.parametrize(
+    ("heading", "title", "anchor"),
+    [
+        ("### Fees ### {: #cost }", "Fees", "cost"),
+        ("## C# {#cs}", "C#", "cs"),
+        ("## *Fees* {: .wide #cost }", "Fees", "cost"),
+        ("## Fees {.wide}", "Fees", "fees"),
+        ("## Fees {/* #cost */}", "Fees", "cost"),
+        ("## Use {name}", "Use {name}", "use-name"),
+    ],
+)
+def test_a_headings_attributes_are_not_its_text(heading, title, anchor):
+    (section,) = sections_of("a.md", f"{heading}\nText", link="https://a.example/a")
+    assert (section.title, section.link) == (f"a > {title}", f"https://a.example/a#{anchor}")
 
 
 def test_anchors_are_stated_or_made_as_on_github():

@@ -71,6 +71,20 @@ def test_a_table_keeps_its_header_on_the_next_page():
     assert text_of(cells([header, rows[0]]), cells(rows[1:])).endswith(markdown(header, *rows[1:]))
 
 
+@pytest.mark.parametrize("header", [[], [["Item", "Note", "Fee"]]])
+@pytest.mark.parametrize("following", [[], [["Pot", "Clay", "9"]]])
+def test_a_row_that_a_pages_end_cuts_is_whole(header, following):
+    first, second = [["Item", "Note", "Fee"], ["Tea", "Served very", "2"]], [*header, ["", "hot", ""], *following]
+    read = text_of(borders(3, 2) + cells(first), borders(3, len(second)) + cells(second))
+    tables = [markdown(first[0], row) for row in (["Tea", "Served very hot", "2"], *following)]
+    assert read == "\n\n".join(tables)
+
+
+def test_a_page_may_begin_with_a_row_that_has_no_label():
+    first, second = [["Item", "Size", "Fee"], ["Tea", "small", "2"]], [["", "large", "4"], ["Pot", "small", "9"]]
+    assert text_of(borders(3, 2) + cells(first), borders(3, 2) + cells(second)).endswith(markdown(first[0], *second))
+
+
 def test_lists_keep_their_numbers_and_lines():
     marks = [
         *lines(50, 100, "3. Be kind to everyone that you meet here, and to those who are", "new above all."),

@@ -27,3 +27,7 @@ def test_a_log_keeps_its_lines():
 )
 def test_only_what_is_not_prose_is_fenced(written, text):
     assert text_in("a.txt", written) == text
+
+
+def test_a_line_of_spaces_is_an_empty_line():
+    assert text_in("a.txt", "Set this.\nThen go.\n \t\na = 1\nb = 2") == "Set this.\nThen go.\n\n```\na = 1\nb = 2\n```"

@@ -15,6 +15,8 @@ _MARKUP = re.compile(
 )
 _BLOCK_START = re.compile(r"^(?=#{1,6}(?: |$)|>|[-=][-= ]*$|\[[^\]\n]{1,999}\]:|\|? ?:?-+:? ?\|)", re.MULTILINE)
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
+_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 _BACKTICKS = re.compile(r"`+")
 _WORDS = re.compile(rf"\S.{{0,{SECTION_CHARACTERS - 1}}}(?!\S)|\S{{{SECTION_CHARACTERS}}}", re.DOTALL)
 
@@ -82,6 +84,17 @@ def listed(items: Iterable[tuple[str, list[str]]]) -> list[str]:
             blocks += [*packed(entries, "\n"), *rest]
             entries = []
     return [*blocks, *packed(entries, "\n")]
+
+
+def numeral(kind: str, number: int) -> str:
+    """As a list counts whose first item is `a`, `A`, `i` or `I`."""
+    label = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
+    if kind.lower() == "i":
+        label = ""
+        for letters, value in _ROMAN.items():
+            times, number = divmod(number, value)
+            label += letters * times
+    return label.upper() if kind.isupper() else label
 
 
 def table(header: list[str], rows: list[list[str]]) -> Iterator[str]:

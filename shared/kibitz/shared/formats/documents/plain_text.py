@@ -11,11 +11,13 @@ _NOT_PROSE = re.compile(
     r"^[ \t]+\S|\S(?:\t| {3})|^\W?\d[\d/.-]{4,10}[ T]\d\d:|\d\d:\d\d:\d\d"
     r"|^\W?(?:TRACE|DEBUG|INFO|WARN|ERROR|FATAL)|[{}\\]|\w ?= ?\S|^[\[<$#]|;$|^[a-z_][\w.-]*:(?: \S+)?$"
 )
+_PARAGRAPH = re.compile(r".+?(?:\n(?:[ \t]*+\n)++|\Z)", re.DOTALL)
+"""With the empty lines after it."""
 
 
 def read_plain_text(text: str) -> Document:
     blocks: list[str] = []
-    paragraphs = re.split(r"(?<=\n\n)(?=[^\n])", text)
+    paragraphs = _PARAGRAPH.findall(text)
     is_listing = _is_listing(text)
     for is_code, group in groupby(paragraphs, lambda each: is_listing or _is_listing(each)):
         if is_code:

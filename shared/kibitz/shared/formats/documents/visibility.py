@@ -143,13 +143,17 @@ class _VisibilityFilter:
             return tag.source
         while self._open[-1].names[0] in _ENDS.get(tag.name, ()):
             self._close()
-        if tag.name in _VOID:
+        # These are read as a link's address, a picture's text and the name of an icon in a table.
+        texts = ("href", "alt", "aria-label", "title") if self._around["td"] else ("href", "alt")
+        has_text = any(map(tag.attributes.get, texts))
+        if tag.name in _VOID and not (has_text and tag.name == "img"):
             return tag.source
         element = self._element(tag.name, tag.attributes)
-        self._open.append(element)
-        for name in element.names:
-            self._around[name] += 1
-        if element.is_removed and "href" in tag.attributes:
+        if tag.name not in _VOID:
+            self._open.append(element)
+            for name in element.names:
+                self._around[name] += 1
+        if has_text and (element.is_removed or element.inherited.get("visibility")):
             self.has_hidden_text |= element.is_content
             return f"<{tag.name}>"
         return tag.source

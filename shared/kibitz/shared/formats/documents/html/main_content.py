@@ -17,10 +17,11 @@ _MENUS |= {"header", "footer", "aside", "edit", "tags", "navheader", "navfooter"
 _FRAME = {"footer", "sidebar", "sphinxsidebar", "navbar", "masthead", "colophon"}
 _CONSENT = {"cookie", "cookies", "consent", "gdpr", "onetrust"}
 _PAGE_TOOLS = re.compile(
-    r"edit-?(?:this-?)?(?:page|link|meta)|last-?updated|(?:article|page|md)-(?:votes|feedback|subscribe|source-file)"
-    r"|toc-?(?:mobile|collapsible)|skip-?(?:link|to)|^comments(?:-area)?$|comment-respond|article-(?:comments|relatives)",
-    re.IGNORECASE,
+    r"\b(?:edit ?(?:this ?)?(?:page|link|meta)|last ?updated|toc ?(?:mobile|collapsible)|skip ?(?:link|to)"
+    r"|(?:article|page|md) (?:votes|feedback|subscribe|source file)"
+    r"|^comments(?: area)?$|comment respond|article (?:comments|relatives))"
 )
+"""Among the words of a class."""
 _SENTENCES = ("p", "li", "dd")
 _ROLES = {"navigation", "search", "menu", "menubar", "toolbar"}
 _SMALL_PRINT = re.compile(r"©|\bcopyright\b|\b(?:powered|built|made) (?:by|with)\b", re.IGNORECASE)
@@ -106,7 +107,8 @@ class _Pruner:
         self._drops_frame = drops_frame
 
     def prune(self, parent: Element, is_content: bool, in_footer: bool = False) -> None:
-        if any(isinstance(child, str) and child.strip() for child in parent.children) and parent.tag in _SENTENCES:
+        is_sentence = parent.tag in _SENTENCES or BLOCKS.isdisjoint(parent.inner_tags)
+        if is_sentence and any(isinstance(child, str) and child.strip() for child in parent.children):
             return
         parent.children = [
             child
@@ -140,7 +142,7 @@ class _Pruner:
         return self._is_named_furniture(element, is_content)
 
     def _is_named_furniture(self, element: Element, is_content: bool) -> bool:
-        if any(map(_PAGE_TOOLS.search, element.classes)):
+        if any(_PAGE_TOOLS.search(" ".join(_WORD.findall(name)).lower()) for name in element.classes):
             return True
         # Where the frame stays, so does any text beside its links.
         if _is_menu(element) and (self._drops_frame or element.linked_characters * 10 >= element.characters * 9):

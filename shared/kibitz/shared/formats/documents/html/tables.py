@@ -24,7 +24,8 @@ class Grids:
         body: list[Row] = []
         for tag, rows in _row_groups(table):
             for row in self._filled(rows):
-                is_header = tag == "thead" or all(cell.tag == "th" or not cell.characters for cell in row)
+                values = (cell.characters or icon_name(cell) for cell in set(row) if cell.tag != "th")
+                is_header = tag == "thead" or not any(values)
                 if any(cell.children for cell in row):
                     (head if is_header and not body else body).append(row)
         return head, body
@@ -34,6 +35,7 @@ class Grids:
         for number, row in enumerate(rows):
             above = {column: held for column, held in above.items() if held[1] > number}
             places = {column: cell for column, (cell, _) in above.items()}
+            self._count(len(places))
             column = 0
             for cell in _cells(row):
                 while column in places:
@@ -44,13 +46,19 @@ class Grids:
                 for place in range(column, column + width):
                     places[place], above[place] = cell, (cell, end)
             filled = [places.get(place, _EMPTY) for place in range(max(places, default=-1) + 1)]
-            self._count(len(filled) - column)
+            self._count(len(filled) - len(places))
             yield filled
 
     def _count(self, cells: int) -> None:
         self._cells += cells
         if self._cells > MAX_CELLS:
             raise InvalidInputError(f"{self._name}: its tables have more than {MAX_CELLS:,} cells.")
+
+
+def icon_name(cell: Element) -> str:
+    """A table that compares plans says yes and no with icons."""
+    names = (each.get("alt") or each.get("aria-label") or each.get("title") for each in cell.descendants())
+    return " ".join(next(filter(None, names), "").split())
 
 
 def whole_number(text: str, default: int) -> int:

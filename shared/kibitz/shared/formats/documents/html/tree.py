@@ -71,6 +71,8 @@ class _TreeBuilder:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self.depth += 1
+        if tag == "svg" and "aria-label" in attributes and not self._skipped_depth:
+            self._open[-1].children.append(Element(tag, attributes))
         if self._skipped_depth or tag in _SKIPPED:
             self._skipped_depth += 1
             return

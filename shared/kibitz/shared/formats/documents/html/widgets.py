@@ -33,6 +33,7 @@ def simplify(parent: Element, language: str = "") -> None:
         classes = child.classes
         own = _language(child) if "pre" in child.inner_tags or child.tag == "pre" else ""
         if child.tag == "pre":
+            child.children = [each for each in child.children if isinstance(each, str) or each.tag != "button"]
             inner = next(filter(None, map(_language, child.find("code"))), "")
             child.attributes["language"] = "" if (found := inner or own or language) in _NO_LANGUAGE else found
         elif child.tag in ("div", "aside", "section") and any(map(_CALLOUT.match, classes)):

@@ -6,7 +6,7 @@ from itertools import groupby
 from kibitz.shared.formats.documents import blocks
 from kibitz.shared.formats.documents.document import Outline, check_length
 from kibitz.shared.formats.documents.html.inline import InlineWriter, code_text
-from kibitz.shared.formats.documents.html.tables import Grids, Row, strays, whole_number
+from kibitz.shared.formats.documents.html.tables import Grids, Row, icon_name, strays, whole_number
 from kibitz.shared.formats.documents.html.tree import BLOCKS, Element
 from kibitz.shared.formats.html_text import HEADING_LEVELS
 
@@ -119,7 +119,10 @@ class Writer:
 
     def _table(self, table: Element) -> Iterator[str]:
         head, body = self._grids.read(table)
-        cells = {cell: self._blocks(cell.children) for cell in dict.fromkeys(c for row in head + body for c in row)}
+        cells = {
+            cell: self._blocks(cell.children) or blocks.paragraph(blocks.escaped(icon_name(cell)))
+            for cell in dict.fromkeys(cell for row in head + body for cell in row)
+        }
         self._repeated_characters += sum(len(block) for row in head + body for cell in row for block in cells[cell])
         check_length(self._name, self._repeated_characters * ("table" not in table.inner_tags))
         width = max(map(len, head + body), default=0)
@@ -202,9 +205,9 @@ def _item(parent: Element, number: int, content: list[str]) -> tuple[str, list[s
     if parent.tag == "ul":
         return "-", content
     kind = parent.get("type")
-    if kind in ("a", "A") and 0 < number <= 26 and not content[0].startswith(("```", "|", ">")):
+    if kind in ("a", "A", "i", "I") and 0 < number < 4000 and not content[0].startswith(("```", "|", ">")):
         # Markdown counts only in figures, and the text may speak of "point b".
-        return "-", [f"{chr(ord(kind) + number - 1)}. {content[0]}", *content[1:]]
+        return "-", [f"{blocks.numeral(kind, number)}. {content[0]}", *content[1:]]
     return f"{max(number, 0)}.", content
 
 

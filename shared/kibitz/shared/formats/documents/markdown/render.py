@@ -6,19 +6,22 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
+from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
 
 from kibitz.shared.formats.documents.document import check_length
 from kibitz.shared.formats.documents.includes import Includes
-from kibitz.shared.formats.documents.markdown.containers import containers_plugin
+from kibitz.shared.formats.documents.markdown.containers import INTERRUPTS, containers_plugin
 from kibitz.shared.formats.documents.markdown.jsx import jsx_plugin, starts_with_placeholder, survey
-from kibitz.shared.formats.documents.markdown.page import Page, container, page_of
+from kibitz.shared.formats.documents.markdown.page import Page, container, line_at, page_of
 from kibitz.shared.formats.documents.markdown.snippets import with_snippets
 from kibitz.shared.formats.documents.sphinx import CODE_DIRECTIVES, SILENT_DIRECTIVES, role_text
 from kibitz.shared.platform.errors import InvalidInputError
@@ -30,7 +33,8 @@ _FRONT_MATTER = re.compile(
     r"\s*+(---|\+\+\+)[ \t]*\n((?:#.*\n|\n)*+[\w\"'][\w\"' -]*+[:=](?s:.*?)\n|)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
 )
 _STATED_TITLE = re.compile(r"""^title *[:=] *(?:[>|]-?\n +)?(?:"(.*)"|'(.*)'|(.*))""", re.MULTILINE)
-_HEADING_ID = re.compile(r"\\?\{(?::|/\*)? *#([^\s{}*]+)[^{}]*\}$")
+_HEADING_ATTRIBUTES = re.compile(r"(?: #+ *)?\\?\{(?::|/\*)? *([.#][^\s{}*][^{}]*)\}$")
+_ID = re.compile(r"(?<!\S)#([^\s*]+)")
 _ATTRIBUTES = re.compile(r"""\{:? *(?:(?:[.#][A-Za-z][\w-]*+|[\w-]++=(?:"[^"]*"|'[^']*'|[\w%-]++)) *){1,20}\}""")
 _ICON = re.compile(r":(?:material|octicons|fontawesome|simple)-[\w-]+:")
 _ROLE = re.compile(r"\{([\w:-]+)\}`([^`]+)`")
@@ -41,6 +45,12 @@ _DIRECTIVE = re.compile(r"\{([a-z][\w:-]*)\}(.*)")
 _MARKDOWN_ELEMENT = re.compile(r" *<(\w++)[^<>]{0,300}\smarkdown(?:=\S{1,7})?(?:\s[^<>]*)?>")
 _INLINE_MARKUP = re.compile(r"`[^`\n]+`|\*\*\w|\]\(http")
 _RAW = re.compile(r"<(?:pre|code|script|style|textarea|!--)", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"\[\^[^\s\]]+\]:")
+_TABLE_ROW = re.compile(r"^[ \t>]*+\|.*`.*", re.MULTILINE)
+_CODE_SPAN = re.compile(r"(?<![`\\])(`++)(?! \|).{1,200}?(?<!`)\1(?!`)")
+_PIPE = re.compile(r"(?<!\\)\|")
+_PIPE_IN_CODE = "\ufdd0"
+"""No character: it stands in while the text is parsed. MkDocs keeps such a cell whole, and GFM loses the row's end."""
 _OPTIONS = re.compile(r"\A(?::[\w-]+:.*\n)*")
 
 
@@ -64,14 +74,19 @@ def _render(page: Page, text: str) -> str:
     text = with_snippets(page.name, text, page.includes)
     survey(page, text)
     markdown, env = _parser(page.is_mdx), {"page": page}
-    blocks = markdown.parse(text, env)
+    blocks = markdown.parse(_TABLE_ROW.sub(_with_whole_code, text), env)
     # The parser drops what lies deeper.
     if any(block.level >= MAX_NESTING for block in blocks):
         raise _too_deep(page.name)
     # Each use of a reference repeats its address.
     attributes = (value for block in blocks for token in block.children or () for value in token.attrs.values())
     check_length(page.name, sum(len(str(value)) for value in attributes))
-    return str(markdown.renderer.render(blocks, markdown.options, env)) + "".join(reversed(page.open_containers))
+    markup = str(markdown.renderer.render(blocks, markdown.options, env)).replace(_PIPE_IN_CODE, "|")
+    return markup + "".join(reversed(page.open_containers))
+
+
+def _with_whole_code(row: re.Match[str]) -> str:
+    return _CODE_SPAN.sub(lambda code: _PIPE.sub(_PIPE_IN_CODE, code[0]), row[0])
 
 
 def _render_within(page: Page, text: str, is_mdx: bool = False) -> str:
@@ -82,6 +97,8 @@ def _render_within(page: Page, text: str, is_mdx: bool = False) -> str:
 def _parser(is_mdx: bool) -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 1}).enable(["table", "strikethrough"])
     markdown.use(containers_plugin).use(jsx_plugin).use(deflist_plugin)
+    markdown.block.ruler.before("reference", "footnote", _footnote, {"alt": INTERRUPTS})
+    markdown.core.ruler.after("block", "heading_attributes", _heading_attributes)
     markdown.inline.ruler.before("backticks", "decoration", _decoration)
     for kind, rule in {"heading_open": _heading, "fence": _fence, "fragment": _fragment, "html_block": _html}.items():
         markdown.add_render_rule(kind, rule)
@@ -106,15 +123,23 @@ def _decoration(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _footnote(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """A paragraph. CommonMark would take a note of one word for the address of a link."""
+    return bool(_FOOTNOTE.match(line_at(state, line))) and (silent or paragraph(state, line, end, silent))
+
+
+def _heading_attributes(state: StateCore) -> None:
+    """Takes `{#id .class}` off a heading, with the hashes that close the heading before it."""
+    for start, inline in pairwise(state.tokens):
+        if start.type == "heading_open" and (found := _HEADING_ATTRIBUTES.search(inline.content[-300:])):
+            inline.content = inline.content.removesuffix(found[0])
+            start.meta["anchor"] = stated[1] if (stated := _ID.search(found[1])) else ""
+
+
 def _heading(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env: dict[str, Any]) -> str:
-    inline, slugs = tokens[at + 1], page_of(env).slugs
-    words = [token for token in inline.children or () if token.type in ("text", "code_inline")]
-    if stated := _HEADING_ID.search(inline.content[-300:]):
-        anchor = stated[1]
-        if words and words[-1].content.endswith("}"):
-            words[-1].content = words[-1].content.rpartition("{")[0]
-    else:
-        slug = _NOT_IN_SLUG.sub("", "".join(token.content for token in words).strip().lower()).replace(" ", "-")
+    if not (anchor := tokens[at].meta.get("anchor")):
+        words = (token.content for token in tokens[at + 1].children or () if token.type in ("text", "code_inline"))
+        slug, slugs = _NOT_IN_SLUG.sub("", "".join(words).strip().lower()).replace(" ", "-"), page_of(env).slugs
         anchor = f"{slug}-{slugs[slug]}" if slugs[slug] else slug
         slugs[slug] += 1
     return f'<{tokens[at].tag} id="{html.escape(anchor)}">'

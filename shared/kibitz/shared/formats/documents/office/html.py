@@ -4,12 +4,9 @@ from html import escape
 
 import anydoc
 
-from kibitz.shared.formats.documents.blocks import raised
+from kibitz.shared.formats.documents.blocks import numeral, raised
 from kibitz.shared.formats.documents.document import check_length
 from kibitz.shared.formats.documents.office.model import CODE_MARK, grid_of, tick
-
-_ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
-_ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
 
 def heading(level: int, text: str) -> str:
@@ -120,10 +117,5 @@ def _label(marker: str, number: int) -> str:
         return ""
     if marker == "decimal" or not 0 < number < 4000:
         return f"{number}."
-    label = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
-    if marker.endswith("roman"):
-        label = ""
-        for letters, value in _ROMAN.items():
-            times, number = divmod(number, value)
-            label += letters * times
-    return f"{label.upper() if marker.startswith('upper') else label}."
+    kind = "i" if marker.endswith("roman") else "a"
+    return f"{numeral(kind.upper() if marker.startswith('upper') else kind, number)}."

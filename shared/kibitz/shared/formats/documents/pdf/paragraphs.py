@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from kibitz.shared.formats.documents.pdf.aligned import with_aligned_tables
-from kibitz.shared.formats.documents.pdf.blocks import BULLET, LIST_MARKER, Block, Code, Paragraph, Table
+from kibitz.shared.formats.documents.pdf.blocks import BULLET, LIST_MARKER, Block, Cell, Code, Paragraph, Table
 from kibitz.shared.formats.documents.pdf.order import Placed, in_reading_order
 from kibitz.shared.formats.documents.pdf.page import Page, Span, is_level
 from kibitz.shared.formats.documents.pdf.ruled import with_ruled_tables
@@ -22,14 +22,14 @@ _SENTENCE_ENDS = tuple(".!?:。！？：")
 def blocks_of(pages: list[Page], body_size: float) -> list[Block]:
     blocks: list[Block] = []
     for page in pages:
-        for block in in_reading_order(list(_page_blocks(page, body_size))):
+        for block in in_reading_order(list(_page_blocks(page, body_size, blocks[-1] if blocks else None))):
             if not (blocks and _has_joined(blocks[-1], block)):
                 blocks.append(block)
     return blocks
 
 
-def _page_blocks(page: Page, body_size: float) -> Iterator[Placed]:
-    for run in _runs(with_ruled_tables(page)):
+def _page_blocks(page: Page, body_size: float, before: Block | None) -> Iterator[Placed]:
+    for run in _runs(with_ruled_tables(page, before)):
         for part in [run] if isinstance(run, Table) else _runs(list(with_aligned_tables(page, run, body_size))):
             if isinstance(part, Table):
                 yield part
@@ -149,10 +149,34 @@ def _has_joined(last: Block, block: Block) -> bool:
         last.lines += [" " * shift + line for line in block.lines]
     elif isinstance(last, Paragraph) and isinstance(block, Paragraph) and _runs_on(last, block):
         last.spans += block.spans
+    elif isinstance(last, Table) and isinstance(block, Table) and last.last_page + 1 == block.page:
+        return _has_joined_row(last, block)
     else:
         return False
     last.last_page = block.page
     return True
+
+
+def _has_joined_row(last: Table, table: Table) -> bool:
+    """Moves the rest of a row that was cut to its start. Whether the table had nothing else but its header."""
+    texts = [[[span.text for span in cell.spans] for cell in each.rows[0]] for each in (last, table)]
+    at = int(texts[0] == texts[1])
+    if at == len(table.rows) or not _is_rest_of(last.rows[-1], table.rows[at]):
+        return False
+    for below, above in dict(zip(table.rows.pop(at), last.rows[-1], strict=True)).items():
+        above.spans += below.spans
+    last.last_page = table.page
+    return len(table.rows) == at
+
+
+def _is_rest_of(start: list[Cell], row: list[Cell]) -> bool:
+    """It has no label of its own, and only text that was being wrapped."""
+    if len(start) != len(row) or row[0].spans:
+        return False
+    pairs = [(above.spans, below.spans) for above, below in zip(start, row, strict=True) if below.spans]
+    return all(
+        len(above) > 1 or (above and " " in above[0].text and below[0].text[0].islower()) for above, below in pairs
+    )
 
 
 def _runs_on(last: Paragraph, block: Paragraph) -> bool:

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 
-from kibitz.shared.formats.documents.pdf.blocks import Cell, Table
+from kibitz.shared.formats.documents.pdf.blocks import Block, Cell, Table
 from kibitz.shared.formats.documents.pdf.drawing import RULE_WIDTH
 from kibitz.shared.formats.documents.pdf.page import Page, Rule, Span
 
@@ -80,14 +80,16 @@ def grids_of(page: Page) -> list[Grid]:
     return sorted(grids, key=lambda grid: (grid.xs[-1] - grid.xs[0], grid.ys[0], grid.xs[0]))
 
 
-def with_ruled_tables(page: Page) -> list[Span | Table]:
-    """The page's spans, with each table in the place of its first."""
+def with_ruled_tables(page: Page, before: Block | None) -> list[Span | Table]:
+    """The page's spans, with each table in the place of its first. `before` ends the page before."""
     tables: dict[Span, Table] = {}
     for grid in grids_of(page):
         rows = grid.rows(spans := [span for span in page.spans if span not in tables and grid.holds(span)])
         # A frame around columns of text has one row, and a chart has few cells with any text.
         filled = len({cell for row in rows for cell in row if cell.spans})
-        if filled > 1 and filled >= len(rows) / 2 and (len(rows) > 1 or len(spans) < 4 * filled):
+        is_table = filled > 1 and filled >= len(rows) / 2 and (len(rows) > 1 or len(spans) < 4 * filled)
+        goes_on = isinstance(before, Table) and len(before.rows[0]) == len(rows[0]) and page.spans[:1] == spans[:1]
+        if is_table or (filled and goes_on):
             is_merged = any(not set(above).isdisjoint(below) for above, below in pairwise(rows))
             table = Table(page.number, rows if is_merged else [line for row in rows for line in _unstacked(row)])
             tables |= dict.fromkeys(spans, table)

@@ -91,7 +91,8 @@ class _Writer:
         check_length(self._name, self._table_characters)
         rows = [[texts[cell] for cell in row] for row in table.rows if any(cell.spans for cell in row)]
         before = self._previous
-        if isinstance(before, Table) and before.page + 1 == table.page and len(rows[0]) == len(self._header):
+        is_next = isinstance(before, Table) and before.page < table.page <= before.last_page + 1
+        if is_next and len(rows[0]) == len(self._header):
             rows = rows[rows[0] == self._header :]  # It goes on from the page before.
         else:
             # Two columns are more often labels beside values.
