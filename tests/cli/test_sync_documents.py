@@ -11,7 +11,9 @@ from kibitz.cli.doctor.syncs import syncs
 from kibitz.cli.main import app
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.authoring.sites import client
+from kibitz.shared.formats.documents import sections
 from kibitz.shared.platform.settings import Settings
+from kibitz.shared.platform.workers import pools
 from tests.support.sites import Site, page, write_files
 from tests.support.syncing import SyncingServer
 from tests.support.waiting import until
@@ -82,6 +84,20 @@ async def test_a_changed_page_goes_live_on_schedule(site):
         server.source.watch(server.runtime)
         await until(lambda: server.has("New"))
         assert not await server.has("Leaf")
+
+
+@pytest.mark.parametrize("seconds", [60, 0.001])
+async def test_a_running_server_parses_in_a_worker_unless_that_is_too_small(site, monkeypatch, seconds):
+    monkeypatch.setattr(pools, "LONG_JOB_SECONDS", seconds)
+    async with started() as server:
+        parsed_here, read = [], sections.read_document
+        monkeypatch.setattr(sections, "read_document", lambda *a, **k: parsed_here.append(a[0]) or read(*a, **k))
+        site.files["/leaf"] = page("New")
+        write_files("docs", {"rules.md": '# Laws\n\n--8<-- "part.md"', "part.md": "Be kind."})
+        server.source.watch(server.runtime)
+        await server.sync()
+        assert await server.titles() == {"Home", "Hub", "New", "Laws"}
+        assert bool(parsed_here) == (seconds < 1)
 
 
 async def test_a_changed_file_does_not_start_a_crawl(site):

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from google.protobuf.empty_pb2 import Empty
 
+from kibitz.cli.document_parser import DocumentParser
 from kibitz.cli.registration import checked_registration, register
 from kibitz.contracts.v1.agent_pb2 import AgentRef
 from kibitz.contracts.v1.registry_pb2 import Registration, ReportSyncRequest, Sync
@@ -69,7 +70,8 @@ class AgentSource:
         self.name = agent_name(path)
         self.warnings: list[str] = []
         self._refresh_seconds: float | None = _RETRY_SECONDS
-        self._state = SyncState(Settings.read().data_dir, publishes=True)
+        self._parser = DocumentParser(self.name)
+        self._state = SyncState(Settings.read().data_dir, publishes=True, parse=self._parser.parse)
         self._published = AgentRef()
         self._reloading = asyncio.Lock()
         self._loaded: Bundle | LoadError = LoadError("It is still being read.", [])
@@ -203,6 +205,7 @@ class AgentSource:
 
     def watch(self, runtime: Runtime) -> None:
         """Until the runtime stops, reloads when the files change, and when a creator asks."""
+        self._parser.use_workers(runtime)
         runtime.every(runtime.settings.reload_seconds, f"Reloading {self.name}", lambda: self._reload_if_due(runtime))
         runtime.every(_REPRICE_SECONDS, f"Repricing {self.name}", lambda: self.reprice(runtime))
         runtime.spawn(self._serve(runtime))

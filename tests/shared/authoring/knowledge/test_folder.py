@@ -91,6 +91,23 @@ def test_a_name_that_is_not_text_and_a_dead_link_are_named(write, sync, tmp_path
     assert ("not UTF-8" in sync.told, "dead.md: no such file" in sync.told) == (True, True)
 
 
+def test_a_link_is_followed_only_to_a_document(write, sync, tmp_path):
+    write(titled("../CHANGES.md", "../id_rsa"))
+    (tmp_path / "docs/changes.md").symlink_to("../CHANGES.md")
+    (tmp_path / "docs/notes.md").symlink_to("../id_rsa")
+    assert sync("docs") == {"../CHANGES.md"}
+    assert "notes.md: it is a link to a file that is not a document" in sync.told
+
+
+@pytest.mark.parametrize("mark", ["draft: true", "published: false"])
+def test_a_draft_is_left_out_and_named(write, sync, mark):
+    write(titled("a.md", "b.md"))
+    assert sync("docs") == {"a.md", "b.md"}
+    write({"a.md": "---\ndraft: false\n---\n# a.md\n\nText.", "b.md": f"---\n{mark}\n---\n# b.md\n\nText."})
+    assert sync() == {"a.md"}
+    assert "b.md: it is marked as a draft" in sync.told
+
+
 @pytest.mark.parametrize(
     ("file", "stated", "generator", "path"),
     [

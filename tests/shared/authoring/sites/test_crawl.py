@@ -110,11 +110,22 @@ def test_no_page_is_asked_for_without_leave(site, sync, robots, cause):
     assert set(site.asked()) == {"/robots.txt"}
 
 
-def test_a_site_that_is_all_noindex_is_read_only_if_its_owner_says_so(site, sync):
-    site.files["/"] = page("Home", head='<meta name="robots" content="noindex">')
-    with pytest.raises(InvalidInputError, match="ignore_noindex: true"):
-        sync({"site": site.url})
-    assert sync({"site": site.url, "ignore_noindex": True}) == {"Home"}
+NOINDEX = '<meta name="robots" content="noindex, nofollow">'
+
+
+def test_a_site_that_is_all_noindex_is_read_since_its_owner_named_it(site, sync):
+    site.files = {"/": page("Home", links=["a", "b.pdf"], head=NOINDEX), "/a": page("A", head=NOINDEX)}
+    site.files["/b.pdf"] = pdf(["Oil the hinge."])
+    assert (sync({"site": site.url}), sync()) == ({"Home", "A", "b"},) * 2
+
+
+def test_a_site_that_turns_noindex_gives_its_hidden_pages_only_if_its_owner_says_so(site, sync):
+    site.files = {"/": page("Home", links=["a"]), "/a": page("A", links=["b"], head=NOINDEX), "/b": page("B")}
+    assert sync({"site": site.url}) == {"Home"}
+    site.files = {"/": page("Home", links=["a"], head=NOINDEX), "/a": page("A", head=NOINDEX)}
+    assert sync() == {"Home"}
+    assert "ignore_noindex: true" in sync.told
+    assert sync({"site": site.url, "ignore_noindex": True}) == {"Home", "A"}
 
 
 def test_the_crawl_delay_and_retry_after_are_waited_for(site, sync):
@@ -196,6 +207,45 @@ def test_a_linked_pdf_is_read_and_a_damaged_or_huge_one_is_named(site, sync, mon
     assert "Oil the hinge." in [section.text for section in sync.bundle.sections]
     assert [each.cause.partition(": ")[0] for each in sync.bundle.unread] == [
         f"{site.url}/docs/{name}.pdf" for name in ("big", "cut")
+    ]
+
+
+CHAPTERS = {
+    "Oil": "Put two drops of oil on the hinge each spring.",
+    "Wash": "Rinse the lid in warm water and let it dry.",
+    "Store": "Keep the kettle in a dry place for the winter.",
+}
+
+
+@pytest.mark.parametrize(
+    ("printed", "kept"),
+    [
+        ([*CHAPTERS.values()], []),
+        ([*CHAPTERS.values(), "The warranty lasts for five years."], ["The warranty lasts for five years."]),
+        ([CHAPTERS["Oil"].replace("spring", "week")], [CHAPTERS["Oil"].replace("spring", "week")]),
+    ],
+)
+def test_a_manuals_own_download_adds_only_what_its_pages_lack(site, sync, printed, kept):
+    site.files = {f"/{title}": page(title, f"<p>{text}") for title, text in CHAPTERS.items()}
+    site.files |= {"/": page("Home", links=[*CHAPTERS, "all.pdf"]), "/all.pdf": pdf(*([text] for text in printed))}
+    for _ in range(2):
+        assert sync({"site": site.url}) - {"all"} == {"Home", *CHAPTERS}
+        assert [section.text for section in sync.bundle.sections if section.source.endswith(".pdf")] == kept
+
+
+def test_the_source_of_a_page_is_no_second_document(site, sync):
+    site.files = {
+        "/": page("Home", links=["use.html", "index.md"]),
+        "/use.html": page("Use", links=["_sources/use.rst.txt", "use.md"]),
+        "/_sources/use.rst.txt": "Use\n===\n\nAll about ``Use``.",
+        "/use.md": "# Use\n\nAll about **Use**.",
+        "/index.md": "# Notes\n\nOf another kind.",
+    }
+    sync({"site": site.url})
+    assert [section.source.removeprefix(site.url) for section in sync.bundle.sections] == [
+        "/",
+        "/index.md",
+        "/use.html",
     ]
 
 

@@ -87,6 +87,8 @@ def test_a_failure_drops_nothing_and_is_named(site, sync, first, path, answer):
         {"/": Page("", 404), "/sitemap.xml": Page("", 404)},
         {"/hub": redirect("/hub")},
         {"/hub": redirect("/")},
+        {"/hub": ""},
+        {"/hub": '<!doctype html><title>Just a moment</title><script src="check.js"></script>'},
         {"/sitemap.xml": ""},
         {"/sitemap.xml": "<urlset><url><loc>http"},
     ],

@@ -26,8 +26,12 @@ class DocumentCopy:
     links: Sequence[str] = ()
     canonical: str = ""
     """The address at which readers should find it."""
+    repeated: Sequence[int] = ()
+    """The places of the sections that the site's pages have too."""
+    is_html: bool = False
     needs_scripts: bool = False
     is_noindex: bool = False
+    is_nofollow: bool = False
     included: Sequence[str] = ()
     """The other files of its folder that it took text from."""
     fragments: Sequence[str] = ()
@@ -47,18 +51,20 @@ class DocumentCopy:
     def failed(self, problem: str) -> "DocumentCopy":
         return replace(self.outdated(), problem=problem)
 
-    def updated(self, name: str, digest: str, read: Callable[[], tuple[list[Section], list[str]]]) -> "DocumentCopy":
-        if digest == self.digest:
-            return self
+    def parsed(self, name: str, read: Callable[[], tuple[list[Section], list[str]]]) -> "DocumentCopy":
         try:
             sections, warnings = read()
         except NoTextError as error:
             sections, warnings = [], [str(error)]
         except InvalidInputError as error:
-            return replace(self, digest=digest, problem=str(error))
+            return replace(self, problem=str(error))
         except Exception as error:  # A parser's fault with one document must not cost all the others.
-            return replace(self, digest=digest, problem=f"{name}: it cannot be read ({type(error).__name__}).")
-        return replace(self, digest=digest, problem="", sections=tuple(sections), warnings=tuple(warnings))
+            return replace(self, problem=f"{name}: it cannot be read ({type(error).__name__}).")
+        return replace(self, problem="", sections=tuple(sections), warnings=tuple(warnings))
+
+
+Parse = Callable[[Callable[[], DocumentCopy]], DocumentCopy]
+"""Runs the work that parses a document, which must be picklable: a server hands it to a worker process."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +95,9 @@ class SourceCopy:
 
     @property
     def sections(self) -> Iterable[Section]:
-        return (section for key in self.used for section in self.documents[key].sections)
+        for document in (self.documents[key] for key in self.used):
+            repeated = set(document.repeated)
+            yield from (section for at, section in enumerate(document.sections) if at not in repeated)
 
     def failed(self, folder: str, cause: str) -> "SourceCopy":
         """Nothing could be read. With no whole copy here, the version in service may have what lies in `folder`."""

@@ -31,6 +31,11 @@ def front_matter(file: str, content: bytes) -> dict[str, str]:
     return {name: value.partition(" #")[0].strip().strip("\"'") for name, value in pairs}
 
 
+def is_draft(stated: dict[str, str]) -> bool:
+    """A site generator does not publish it."""
+    return stated.get("draft") == "true" or stated.get("published") == "false"
+
+
 def is_for_docusaurus(stated: dict[str, str]) -> bool:
     return any(key in stated for key in _DOCUSAURUS_KEYS)
 

@@ -6,9 +6,8 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
 
 from kibitz.shared.authoring.checkout import Repository
-from kibitz.shared.authoring.knowledge.copies import SourceCopy
+from kibitz.shared.authoring.knowledge.copies import Parse, SourceCopy
 from kibitz.shared.authoring.knowledge.folder import Folder
-from kibitz.shared.authoring.knowledge.globs import Globs
 from kibitz.shared.authoring.knowledge.project import docs_folder
 from kibitz.shared.authoring.manifest.keys import DocumentSource
 from kibitz.shared.platform.errors import InvalidInputError
@@ -36,7 +35,7 @@ def repository_name(url: str) -> str:
     return PurePosixPath(urlsplit(Repository(url).shown).path.removesuffix("/.git")).name.removesuffix(".git")
 
 
-def read_repository(entry: DocumentSource, old: SourceCopy) -> SourceCopy:
+def read_repository(entry: DocumentSource, old: SourceCopy, parse: Parse) -> SourceCopy:
     repository, name = Repository(entry.git, entry.branch), repository_name(entry.git)
     try:
         newest = repository.newest()
@@ -51,9 +50,8 @@ def read_repository(entry: DocumentSource, old: SourceCopy) -> SourceCopy:
             folder = Folder(
                 path.resolve(),
                 prefix,
-                Globs(entry.include, entry.exclude),
-                entry.max_pages,
-                base_url=entry.base_url,
+                entry,
+                parse,
                 files_url=_files_url(repository.shown, newest.branch, inside),
                 source_prefix=f"{prefix}/",
                 root=root,

@@ -93,24 +93,23 @@ def read_entry(
 def _read(entry: DocumentSource, old: SourceCopy, where: str, sources: SourceFiles) -> SourceCopy:
     from kibitz.shared.authoring.knowledge.document import read_named_file, read_named_url
     from kibitz.shared.authoring.knowledge.folder import Folder
-    from kibitz.shared.authoring.knowledge.globs import Globs
     from kibitz.shared.authoring.knowledge.repository import read_repository
     from kibitz.shared.authoring.sites.crawl import read_site
 
+    parse = sources.state.parse
     if entry.site:
-        return run_blocking(read_site(entry, old, sources.state.on_page))
+        return run_blocking(read_site(entry, old, parse, sources.state.on_page))
     if entry.git:
-        return read_repository(entry, old)
+        return read_repository(entry, old, parse)
     if is_url(entry.document):
-        return read_named_url(entry.document, old)
+        return read_named_url(entry.document, old, parse)
     path = sources.locate(entry.location, where)
     if path.is_dir():
-        globs = Globs(entry.include, entry.exclude)
-        return Folder(path, shown_path(path), globs, entry.max_pages, entry.base_url, watched=sources.files).read(old)
+        return Folder(path, shown_path(path), entry, parse, watched=sources.files).read(old)
     sources.files.append(path.absolute())
     if entry.folder:
         raise InvalidInputError(f"{where}: {shown_path(path)} is not a folder.")
-    return read_named_file(path, old)
+    return read_named_file(path, old, parse)
 
 
 def _shop_page(

@@ -1,6 +1,7 @@
 """Reads the files and URLs that an agent names, and records them so that changes can be watched for."""
 
 import asyncio
+import operator
 from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.authoring.hints import did_you_mean
-from kibitz.shared.authoring.knowledge.copies import SourceCopy
+from kibitz.shared.authoring.knowledge.copies import Parse, SourceCopy
 from kibitz.shared.formats.files import InputFile, read_file
 from kibitz.shared.formats.tables.table import MAX_BYTES
 from kibitz.shared.platform.errors import InvalidInputError
@@ -51,6 +52,7 @@ class SyncState:
     """It reads a shop, a site or a repository."""
     on_page: Callable[[], object] = lambda: None
     """Called for each page of a site that is asked for."""
+    parse: Parse = operator.call
     copies: dict[str, SourceCopy] = field(default_factory=dict)
     due: set[str] = field(default_factory=set)
     """The keys of the copies that the next load refreshes, however new they are."""

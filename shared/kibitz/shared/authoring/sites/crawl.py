@@ -1,6 +1,7 @@
 """Reads the pages that a site lists or links to, given the copy from the last sync."""
 
 import asyncio
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
@@ -10,12 +11,12 @@ from urllib.parse import quote
 
 from kibitz.shared.agents.bundle import UnreadDocument
 from kibitz.shared.authoring.hints import listing
-from kibitz.shared.authoring.knowledge.copies import DocumentCopy, SourceCopy, unread_document
+from kibitz.shared.authoring.knowledge.copies import DocumentCopy, Parse, SourceCopy, unread_document
 from kibitz.shared.authoring.manifest.keys import DocumentSource
 from kibitz.shared.authoring.sites import addresses
 from kibitz.shared.authoring.sites.addresses import is_under, normalised, own_address, page_key, path_of, suffix_of
 from kibitz.shared.authoring.sites.client import REQUESTS_AT_ONCE, CutShortError, SiteClient
-from kibitz.shared.authoring.sites.duplicates import distinct, text_key
+from kibitz.shared.authoring.sites.duplicates import distinct, text_key, with_repeats_marked
 from kibitz.shared.authoring.sites.listings import Listings
 from kibitz.shared.authoring.sites.pages import NEEDS_SCRIPTS, is_document, page_copy
 from kibitz.shared.authoring.sites.responses import MissingError, PassingError, SiteError
@@ -37,7 +38,7 @@ class _Link:
     is_from_duplicate: bool = False
 
 
-async def read_site(entry: DocumentSource, old: SourceCopy, on_page: Callable[[], object]) -> SourceCopy:
+async def read_site(entry: DocumentSource, old: SourceCopy, parse: Parse, on_page: Callable[[], object]) -> SourceCopy:
     if time.time() < old.not_before:
         return old
     named = normalised(entry.site)
@@ -52,7 +53,7 @@ async def read_site(entry: DocumentSource, old: SourceCopy, on_page: Callable[[]
             else:
                 folder = old.folder or beneath[: beneath.rindex("/") + 1]
             scope = Scope(entry, start.robots, folder, has_sitemap=any(is_under(url, folder) for url in mapped))
-            crawl = _Crawl(client, start, scope, entry.max_pages, old, on_page)
+            crawl = _Crawl(client, start, scope, entry.max_pages, old, parse, on_page)
             await crawl.run(mapped, for_models)
             return crawl.copy(listings.copies)
         except SiteError as error:
@@ -68,10 +69,11 @@ class _Crawl:
         scope: Scope,
         max_pages: int,
         old: SourceCopy,
+        parse: Parse,
         on_page: Callable[[], object],
     ) -> None:
         self._client, self._start, self._scope, self._max_pages, self._old = client, start, scope, max_pages, old
-        self._on_page = on_page
+        self._parse, self._on_page = parse, on_page
         self._site, self._home = origin(start.url), page_key(start.url)
         self._address = self._site + scope.folder
         self._pages = {self._home: start.page} if start.page else {}
@@ -125,7 +127,9 @@ class _Crawl:
             return
         self._reached[key] = None
         is_duplicate = key in self._duplicates
-        if is_duplicate and link.is_from_duplicate:
+        # The owner asked for what the first page leads to, so there `nofollow` is meant for others.
+        is_closed = self._pages[key].is_nofollow and not (self._start.page and self._start.page.is_nofollow)
+        if is_closed or (is_duplicate and link.is_from_duplicate):
             return
         for url in self._pages[key].links:
             if url in seen or not self._scope.may_read(url):
@@ -161,7 +165,12 @@ class _Crawl:
 
     def _count(self, key: str) -> None:
         page = self._pages.get(key)
-        if page and page.sections and self._scope.is_used(page) and self._texts.setdefault(text_key(page), key) != key:
+        if (
+            page
+            and page.sections
+            and self._scope.is_wanted(page)
+            and self._texts.setdefault(text_key(page), key) != key
+        ):
             self._duplicates.add(key)
 
     async def _work(self, queue: Iterable[tuple[str, str]]) -> None:
@@ -204,7 +213,10 @@ class _Crawl:
             return
         # On a thread, or a long PDF would run the other requests out of time.
         async with self._parsing:
-            self._pages[key] = await asyncio.wrap_future(in_background(partial(page_copy, fetched, old, self._site)))
+            work = partial(page_copy, fetched, old, self._site)
+            page = await asyncio.wrap_future(in_background(partial(self._parse, work)))
+        # Every page repeats the site's menu, and a worker process sends new strings each time.
+        self._pages[key] = replace(page, links=tuple(map(sys.intern, page.links)))
 
     def copy(self, listings: dict[str, DocumentCopy]) -> SourceCopy:
         old = self._old
@@ -215,7 +227,7 @@ class _Crawl:
             pages = {key: page for key, page in had.items() if not (self._is_full or key in self._gone)} | self._pages
         # In the old order, so that the same one of two equal pages is kept.
         pages = {key: pages[key] for key in old.documents if key in pages} | pages
-        wanted = {key: page for key, page in pages.items() if self._scope.is_used(page)}
+        wanted = self._scope.used(pages, old)
         used = distinct(wanted, self._home)
         self._check_outcome(used, pages)
         # Until the site has been read whole on this disk, only the version in service has what a failure hides.
@@ -226,7 +238,7 @@ class _Crawl:
             seen = tuple(sorted({*(old.sources_seen or ()), *(wanted[key].sections[0].source for key in used)}))
         return SourceCopy(
             sources_seen=seen,
-            documents=pages | listings,
+            documents=pages | with_repeats_marked({key: pages[key] for key in used}) | listings,
             used=tuple(used),
             warnings=(*(each for key in sorted(wanted) for each in wanted[key].warnings), *self._warnings(wanted)),
             unread=tuple(unread),
@@ -249,10 +261,9 @@ class _Crawl:
             return
         if any(page.needs_scripts for page in pages.values()):
             raise SiteError(f"{self._address}: {NEEDS_SCRIPTS}")
-        if any(page.is_noindex and page.sections and not self._scope.is_used(page) for page in pages.values()):
+        if any(page.is_noindex and page.sections and self._scope.is_wanted(page) for page in pages.values()):
             raise SiteError(
-                f"{self._address}: its pages ask not to be indexed (`noindex`). If it is yours, name its folder, or "
-                f"write in a manifest: knowledge: {{site: {self._address}, ignore_noindex: true}}"
+                f"{self._address}: its pages now ask not to be indexed. To read them, set `ignore_noindex: true`."
             )
         causes = [self._start.problem, str(self._cut or ""), *(page.problem for page in pages.values())]
         nothing = f"{self._address}: no page there has text that robots.txt, `include` and `exclude` allow."

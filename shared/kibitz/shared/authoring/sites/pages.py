@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from http import HTTPStatus
 
 from kibitz.shared.agents.bundle import digest
@@ -64,25 +65,29 @@ def page_copy(fetched: Fetched, old: DocumentCopy, site: str, *, is_named: bool 
     url = own_address(site, fetched.url)
     if not is_document(url, fetched.media_type):
         return DocumentCopy(url)
+    if old.sections and not fetched.content.strip():
+        return old.failed(f"{shown(url)}: it is empty, as after a failed build.")
     header = fetched.headers.get("X-Robots-Tag", "").lower()
     read_as = digest(f"{url} {header} {fetched.media_type} {fetched.charset} ".encode() + fetched.content)
     if read_as == old.digest:
         return with_validators(old, fetched)
-    rules, new = "" if _FOR_ANOTHER_CRAWLER.match(header) else header, replace(old, url=url, needs_scripts=False)
-    forwards_to = ""
-    if is_html(fetched):
+    rules, forwards_to = "" if _FOR_ANOTHER_CRAWLER.match(header) else header, ""
+    new = replace(old, url=url, digest=read_as, is_html=is_html(fetched), needs_scripts=False)
+    if new.is_html:
         page = WebPage(fetched)
         rules, forwards_to = f"{rules},{page.meta('name', 'robots', 'kibitz').lower()}", page.forwards_to
-        links = () if _has_rule(rules, "nofollow") else _own(site, [forwards_to, *page.links(_FOLLOWED)])
+        links = _own(site, [forwards_to, *page.links(_FOLLOWED)])
         canonical = next((moved_to(site, link) for link in page.links("//link[@rel='canonical']/@href")), "")
         new = replace(new, links=links, canonical=canonical, needs_scripts=not forwards_to and page.needs_scripts)
-    new = replace(new, is_noindex=_has_rule(rules, "noindex"))
+    if new.needs_scripts and old.sections:  # As when a firewall asks for proof of a browser.
+        return old.failed(f"{shown(url)}: for now, it needs JavaScript to show its text.")
+    new = replace(new, is_noindex=_has_rule(rules, "noindex"), is_nofollow=_has_rule(rules, "nofollow"))
     if forwards_to or new.needs_scripts:
-        return with_validators(replace(new, digest=read_as, sections=(), warnings=(), problem=""), fetched)
+        return with_validators(replace(new, sections=(), warnings=(), problem=""), fetched)
     source = shown(url) if is_named else url
-    new = new.updated(shown(url), read_as, lambda: read_fetched(fetched, shown(url), source, source))
+    new = new.parsed(shown(url), partial(read_fetched, fetched, shown(url), source, source))
     # A page of nothing but links is no cause for a warning.
-    return with_validators(replace(new, warnings=()) if is_html(fetched) else new, fetched)
+    return with_validators(replace(new, warnings=()) if new.is_html else new, fetched)
 
 
 def _has_rule(rules: str, rule: str) -> bool:

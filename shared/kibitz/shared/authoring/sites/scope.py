@@ -1,10 +1,11 @@
 """Which pages of a site may be asked for, and which of those the agent answers from."""
 
+from collections.abc import Mapping
 from functools import cache
 
 from protego import Protego
 
-from kibitz.shared.authoring.knowledge.copies import DocumentCopy
+from kibitz.shared.authoring.knowledge.copies import DocumentCopy, SourceCopy
 from kibitz.shared.authoring.knowledge.globs import Globs
 from kibitz.shared.authoring.manifest.keys import DocumentSource
 from kibitz.shared.authoring.sites.addresses import is_media, is_under, path_of, suffix_of
@@ -18,10 +19,17 @@ class Scope:
         self._globs, self._ignores_noindex = Globs(entry.include, entry.exclude), entry.ignore_noindex
         self._robots, self._has_sitemap = robots, has_sitemap
 
-    def is_used(self, page: DocumentCopy) -> bool:
+    def is_wanted(self, page: DocumentCopy) -> bool:
         paths = self._paths(page.url)
-        is_wanted = self._globs.includes(*paths) and not self._globs.excludes(*paths)
-        return is_wanted and (self._ignores_noindex or not page.is_noindex)
+        return self._globs.includes(*paths) and not self._globs.excludes(*paths)
+
+    def used(self, pages: Mapping[str, DocumentCopy], old: SourceCopy) -> dict[str, DocumentCopy]:
+        """A site that has always been `noindex` all over only keeps search engines out, as a staging site does."""
+        wanted = {key: page for key, page in pages.items() if self.is_wanted(page)}
+        known = [page for page in (*wanted.values(), *(old.documents[key] for key in old.used)) if page.sections]
+        if self._ignores_noindex or all(page.is_noindex for page in [it for it in known if it.is_html] or known):
+            return wanted
+        return {key: page for key, page in wanted.items() if not page.is_noindex}
 
     def _may_read(self, url: str) -> bool:
         # Site generators move a page's attachments to a folder of their own.
