@@ -136,6 +136,19 @@ def test_a_headings_attributes_are_not_its_text(heading, title, anchor):
     assert (section.title, section.link) == (f"a > {title}", f"https://a.example/a#{anchor}")
 
 
+@pytest.mark.parametrize(
+    ("stated", "title"),
+    [
+        ("title: C# # short", "C#"),
+        ("title: 'It''s #1'", "It's #1"),
+        ('title: "A \\"B\\""', 'A "B"'),
+        ("title: >\n  A", "A"),
+    ],
+)
+def test_the_title_comes_from_the_front_matter(stated, title):
+    assert titled("a.md", f"---\n{stated}\nseo:\n  title: Other\n---\nText") == [(title, "Text")]
+
+
 def test_anchors_are_stated_or_made_as_on_github():
     page = "## What's `new` in 2.0?\na\n## Año\nb\n## Año\nc\n## Fees {#cost}\nd"
     assert [(each.title, each.link) for each in sections_of("a.md", page, link="https://a.example/a")] == [

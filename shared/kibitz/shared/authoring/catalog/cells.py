@@ -10,7 +10,7 @@ import warnings
 from pydantic import JsonValue
 
 from kibitz.shared.authoring.catalog.vocabulary import values
-from kibitz.shared.formats.html_text import text_blocks
+from kibitz.shared.formats.html_text import text_of_html
 from kibitz.shared.formats.tables.table import MAX_DEPTH
 
 _TAG_NAMES = (
@@ -32,8 +32,7 @@ def plain_text(text: str) -> str:
         return " ".join(text.split())
     if "<" in text and _KNOWN_TAG.search(text):
         # Exports write a line break as a backslash and an n, and reviewers write `price<quality` beside a `<br>`.
-        blocks = text_blocks("A cell", _LESS_THAN.sub("&lt;", text.replace("\\n", "\n")))
-        text = "\n".join(" ".join(block.texts) for block in blocks)
+        text = text_of_html("A cell", _LESS_THAN.sub("&lt;", text.replace("\\n", "\n")))
     else:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     lines = (" ".join(line.split()) for line in _CONTROL.sub("", text).splitlines())

@@ -11,11 +11,11 @@ from urllib.parse import quote, unquote
 from kibitz.shared.agents.knowledge import Section
 from kibitz.shared.authoring.knowledge.copies import SourceCopy
 from kibitz.shared.authoring.knowledge.project import Generator
+from kibitz.shared.formats.documents.front_matter import split_front_matter
+from kibitz.shared.formats.documents.read import MARKDOWN_SUFFIXES
 from kibitz.shared.formats.files import decode_lines
 from kibitz.shared.platform.errors import InvalidInputError
 
-_MARKDOWN = (".md", ".markdown", ".mdx")
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)\n---", re.DOTALL)
 # A date or a version, such as 2021-11-notes or 7.0-upgrade, is no prefix.
 _NUMBER_PREFIX = re.compile(r"^(?!\d+[-_.]\d)\d+\s*[-_.]+\s*(?=[^-_.\s])")
 _DOCUSAURUS_KEYS = ("sidebar_position", "sidebar_label")
@@ -24,11 +24,10 @@ _LINK_TARGET = re.compile(r"(?<=\]\()https?://[^\s)#]+")
 
 def front_matter(file: str, content: bytes) -> dict[str, str]:
     """Its plain values. A file that is not text is reported when it is parsed."""
-    found = None
-    with suppress(InvalidInputError):
-        found = _FRONT_MATTER.match(decode_lines(file, content)) if file.lower().endswith(_MARKDOWN) else None
-    pairs = re.findall(r"^(\w+):(.*)", found[1] if found else "", re.MULTILINE)
-    return {name: value.partition(" #")[0].strip().strip("\"'") for name, value in pairs}
+    if file.lower().endswith(MARKDOWN_SUFFIXES):
+        with suppress(InvalidInputError):
+            return split_front_matter(decode_lines(file, content))[0]
+    return {}
 
 
 def is_draft(stated: dict[str, str]) -> bool:
@@ -45,7 +44,7 @@ def page_path(file: str, stated: dict[str, str], generator: Generator) -> str:
     path = PurePosixPath(file)
     suffix, folders, name = path.suffix.lower(), list(path.parent.parts), path.stem
     is_index = name.lower() in ("index", "_index", "readme")
-    if suffix not in (*_MARKDOWN, ".rst"):
+    if suffix not in (*MARKDOWN_SUFFIXES, ".rst"):
         return _joined(folders, "") if path.name.lower() == "index.html" else file
     if suffix == ".rst" or generator in ("sphinx", "mdbook"):
         is_index = name == "index" or (is_index and generator == "mdbook")

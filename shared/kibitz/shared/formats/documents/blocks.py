@@ -87,7 +87,9 @@ def listed(items: Iterable[tuple[str, list[str]]]) -> list[str]:
 
 
 def numeral(kind: str, number: int) -> str:
-    """As a list counts whose first item is `a`, `A`, `i` or `I`."""
+    """As a list counts whose first item is `1`, `a`, `A`, `i` or `I`."""
+    if kind == "1" or not 0 < number < 4000:
+        return str(number)
     label = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
     if kind.lower() == "i":
         label = ""

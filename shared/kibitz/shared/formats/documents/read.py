@@ -8,10 +8,10 @@ from kibitz.shared.formats.documents.includes import Includes
 from kibitz.shared.formats.files import decode_lines
 from kibitz.shared.platform.errors import InvalidInputError
 
-_MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
+MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 _HTML_SUFFIXES = (".html", ".htm")
 _BINARY_SUFFIXES = (".pdf", ".docx", ".pptx", ".xlsx", ".epub")
-SUFFIXES = (*_MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt", ".text", ".rst", *_BINARY_SUFFIXES)
+SUFFIXES = (*MARKDOWN_SUFFIXES, *_HTML_SUFFIXES, ".txt", ".text", ".rst", *_BINARY_SUFFIXES)
 
 _TERMINAL_COLOR = re.compile(r"\x1b\[[\d;]*[mK]")
 _PAGE_START = re.compile(
@@ -56,7 +56,7 @@ def _read_text(name: str, text: str, link: str, includes: Includes) -> Document:
     check_length(name, len(text))
     # Both come with pasted text, and neither can be seen.
     text = _TERMINAL_COLOR.sub("", text).replace("\xa0", " ")
-    if name.lower().endswith(_MARKDOWN_SUFFIXES):
+    if name.lower().endswith(MARKDOWN_SUFFIXES):
         return read_markdown(text, name=name, link=link, includes=includes)
     if name.lower().endswith(".rst"):
         from kibitz.shared.formats.documents.rst import render_rst, suits_docutils

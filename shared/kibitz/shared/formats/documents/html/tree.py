@@ -7,7 +7,7 @@ from kibitz.shared.formats.html_text import BLOCK_TAGS, NOT_CONTENT, parse_html
 
 MAX_DEPTH = 100
 """Deeper elements become siblings, as in a browser."""
-BLOCKS = BLOCK_TAGS - {"br"} | {"table", "tr", "td", "th", "details", "form", "fieldset", "legend", "center", "nav"}
+BLOCKS = BLOCK_TAGS - {"br"} | {"td", "th", "details", "form", "fieldset", "legend", "center", "nav"}
 CONTACT_SCHEMES = ("tel:", "mailto:")
 _SKIPPED = NOT_CONTENT - {"nav"}
 # A page may make up any number of other tags, which would fill every set above them.

@@ -205,7 +205,7 @@ def _item(parent: Element, number: int, content: list[str]) -> tuple[str, list[s
     if parent.tag == "ul":
         return "-", content
     kind = parent.get("type")
-    if kind in ("a", "A", "i", "I") and 0 < number < 4000 and not content[0].startswith(("```", "|", ">")):
+    if kind in ("a", "A", "i", "I") and not content[0].startswith(("```", "|", ">")):
         # Markdown counts only in figures, and the text may speak of "point b".
         return "-", [f"{blocks.numeral(kind, number)}. {content[0]}", *content[1:]]
     return f"{max(number, 0)}.", content

@@ -18,6 +18,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.deflist import deflist_plugin
 
 from kibitz.shared.formats.documents.document import check_length
+from kibitz.shared.formats.documents.front_matter import split_front_matter
 from kibitz.shared.formats.documents.includes import Includes
 from kibitz.shared.formats.documents.markdown.containers import INTERRUPTS, containers_plugin
 from kibitz.shared.formats.documents.markdown.jsx import jsx_plugin, starts_with_placeholder, survey
@@ -29,10 +30,6 @@ from kibitz.shared.platform.errors import InvalidInputError
 MAX_NESTING = 60
 """A list takes two levels."""
 
-_FRONT_MATTER = re.compile(
-    r"\s*+(---|\+\+\+)[ \t]*\n((?:#.*\n|\n)*+[\w\"'][\w\"' -]*+[:=](?s:.*?)\n|)(?:\1|\.\.\.)[ \t]*(?:\n|\Z)"
-)
-_STATED_TITLE = re.compile(r"""^title *[:=] *(?:[>|]-?\n +)?(?:"(.*)"|'(.*)'|(.*))""", re.MULTILINE)
 _HEADING_ATTRIBUTES = re.compile(r"(?: #+ *)?\\?\{(?::|/\*)? *([.#][^\s{}*][^{}]*)\}$")
 _ID = re.compile(r"(?<!\S)#([^\s*]+)")
 _ATTRIBUTES = re.compile(r"""\{:? *(?:(?:[.#][A-Za-z][\w-]*+|[\w-]++=(?:"[^"]*"|'[^']*'|[\w%-]++)) *){1,20}\}""")
@@ -55,13 +52,12 @@ _OPTIONS = re.compile(r"\A(?::[\w-]+:.*\n)*")
 
 
 def render_markdown(name: str, text: str, includes: Includes) -> tuple[str, str]:
-    front = _FRONT_MATTER.match(text)
-    title = _STATED_TITLE.search(front[2]) if front else None
     try:
         markup = _render(Page(name, includes, Counter(), is_mdx=name.lower().endswith(".mdx")), text)
     except RecursionError:
         raise _too_deep(name) from None
-    return markup, "".join(title.groups("")).replace('\\"', '"').replace("''", "'").strip() if title else ""
+    settings, _ = split_front_matter(text)
+    return markup, settings.get("title", "")
 
 
 def _too_deep(name: str) -> InvalidInputError:
@@ -69,8 +65,7 @@ def _too_deep(name: str) -> InvalidInputError:
 
 
 def _render(page: Page, text: str) -> str:
-    if front := _FRONT_MATTER.match(text):
-        text = text[front.end() :]
+    _, text = split_front_matter(text)
     text = with_snippets(page.name, text, page.includes)
     survey(page, text)
     markdown, env = _parser(page.is_mdx), {"page": page}

@@ -2,6 +2,7 @@
 
 import re
 
+from kibitz.shared.formats.documents.front_matter import split_front_matter
 from kibitz.shared.formats.documents.includes import Includes
 
 _SNIPPET = re.compile(
@@ -12,7 +13,6 @@ _SNIPPET = re.compile(
 )
 _MARKER = re.compile(r"^.*?-8<-+ \[ *(start|end) *: *([\w-]+) *\].*\n?", re.MULTILINE)
 _LINES = re.compile(r"(\d{0,9})(?::(\d{0,9}))?")
-_FRONT_MATTER = re.compile(r"\A---\n\w[\w-]*:.*?\n---\n", re.DOTALL)
 
 
 def with_snippets(name: str, text: str, includes: Includes) -> str:
@@ -38,5 +38,5 @@ def _snippet(name: str, reference: str, includes: Includes) -> str:
         else:
             marks = {found[1]: found for found in _MARKER.finditer(text) if found[2] == part}
             text = text[marks["start"].end() : marks["end"].start()] if len(marks) == 2 else ""
-        text = _FRONT_MATTER.sub("", text) if path.endswith(".md") else text
+        text = split_front_matter(text)[1] if path.endswith(".md") else text
         return with_snippets(name, text, includes).rstrip("\n")

@@ -8,6 +8,8 @@ from kibitz.shared.formats.documents.blocks import numeral, raised
 from kibitz.shared.formats.documents.document import check_length
 from kibitz.shared.formats.documents.office.model import CODE_MARK, grid_of, tick
 
+_NUMERALS = {"decimal": "1", "lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
+
 
 def heading(level: int, text: str) -> str:
     return f"<h{level}>{escape(text)}</h{level}>"
@@ -112,10 +114,4 @@ def _styled(text: str, style: anydoc.Style | None) -> str:
 
 
 def _label(marker: str, number: int) -> str:
-    """Markdown counts only in figures, and the text may speak of "point b"."""
-    if marker == "bullet":
-        return ""
-    if marker == "decimal" or not 0 < number < 4000:
-        return f"{number}."
-    kind = "i" if marker.endswith("roman") else "a"
-    return f"{numeral(kind.upper() if marker.startswith('upper') else kind, number)}."
+    return "" if marker == "bullet" else f"{numeral(_NUMERALS[marker], number)}."
