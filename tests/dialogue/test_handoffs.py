@@ -27,7 +27,11 @@ def model():
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def chat(tmp_path_factory, model):
     folder = tmp_path_factory.mktemp("staffed")
-    others = {"host": {"prompt": "Be kind.", "handoff": True}, "alone": {"knowledge": "policies.md", "handoff": False}}
+    others = {
+        "desk": {"knowledge": "policies.md", "reader": "local"},
+        "host": {"prompt": "Be kind.", "handoff": True},
+        "alone": {"knowledge": "policies.md", "handoff": False},
+    }
     for name, manifest in others.items():
         (folder / f"{name}.yaml").write_text(yaml.safe_dump(manifest))
     settings = model.settings(data_dir=folder / "data", sandbox="off", staff_keys=["s" * 32], _env_file=None)
@@ -86,6 +90,28 @@ async def test_a_request_is_heard_with_no_model_reading_and_so_is_the_way_back(c
     assert (await person.say("ok let me have the robot again")).text == phrase("en", "back")
     after = await person.say("gloves", writes=["**Paw** is $35."])
     assert (after.handoff, bool(after.text)) == (None, True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "do you ship to Canada? also, can I talk to someone",
+        "Please get me a real person. " + "The kayak that came last week has a long crack along one side. " * 4,
+    ],
+)
+async def test_a_help_desk_that_reads_locally_hears_a_request_beside_a_question(chat, text):
+    asked = await chat("desk").say(text, writes=["Yes."])
+    assert (done(asked), asked.text.startswith(f"Yes.\n\n{ASKED}")) == (["consult", "handoff"], True)
+
+
+async def test_a_doubtful_request_is_only_offered(chat):
+    unsure = await chat("desk").say("talk to a person about my refund please", writes=["Send it back."])
+    assert (unsure.handoff, unsure.quick_replies) == (None, [PERSON])
+
+
+async def test_an_address_is_not_read_as_a_wish(chat):
+    asked = await chat("local").say("show me gloves and then put me through to your staff, im at jo@example.org")
+    assert (sorted(ids(asked)), asked.state.wishes, bool(asked.handoff)) == (["grip", "paw"], [], True)
 
 
 async def test_a_plain_agent_keeps_messages_that_only_mention_people(chat):

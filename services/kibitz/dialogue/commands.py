@@ -208,8 +208,8 @@ def _clarify(plan: Plan, command: Command) -> None:
 
 
 @_handles(verbs.VERB_HANDOFF)
-def _handoff(plan: Plan, _: Command) -> None:
-    plan.other_moves.append(Move(handoff=Move.Handoff()))
+def _handoff(plan: Plan, command: Command) -> None:
+    plan.other_moves.append(Move(handoff=Move.Handoff(is_unsure=command.is_unsure)))
 
 
 @_handles(verbs.VERB_CHAT)

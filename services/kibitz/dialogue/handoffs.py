@@ -30,7 +30,7 @@ from kibitz.shared.platform.errors import KibitzError
 from kibitz.shared.platform.users import is_anonymous
 
 MAX_OPEN = 3
-MAX_A_DAY = 10
+MAX_A_DAY = 20
 """Both for one person. Each hand-off calls staff away from something."""
 _DAY = 24 * 3600
 _UNATTENDED_SECONDS = 7 * _DAY
@@ -44,6 +44,7 @@ class Handoffs:
         self._assignment = assignment
         self._turn = assignment.turn
         self._text = assignment.turn.message.text
+        self._may_want_person = False
         self.step = HandoffStep()
         """For the turn's commit."""
 
@@ -94,6 +95,9 @@ class Handoffs:
         others = [move for move in moves if not move.HasField("handoff")]
         if len(others) == len(moves) or self._turn.options.help_channel:
             return others or [Move(chat=Move.Chat())]
+        if all(move.handoff.is_unsure for move in moves if move.HasField("handoff")):
+            self._may_want_person = True
+            return others or [Move(consult=Move.Consult(question=self._text))]
         language, address = spoken_language(state, agent), address_in(self._text)
         if not self._assignment.HasField("handoff") and await self._has_asked_too_often():
             return [*others, Move(handoff=Move.Handoff(text=phrase(language, "too_many")))]
@@ -119,9 +123,9 @@ class Handoffs:
         language = spoken_language(state, agent)
         if self.step.kind == HandoffStep.KIND_OPEN:
             outcome.result = results.RESULT_HANDED_OVER
-        is_miss = outcome.result in MISSES and self.can_reach_staff(agent) and not self.step.kind
-        misses = self._assignment.state.misses + 1 if is_miss else 0
-        state.offers_person = misses >= _MISSES_BEFORE_OFFER
+        can_offer = self.can_reach_staff(agent) and not self.step.kind
+        misses = self._assignment.state.misses + 1 if can_offer and outcome.result in MISSES else 0
+        state.offers_person = can_offer and (self._may_want_person or misses >= _MISSES_BEFORE_OFFER)
         state.misses = 0 if state.offers_person else misses
         if state.offers_person:
             reply.end_paragraph()

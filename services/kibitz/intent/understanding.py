@@ -18,6 +18,7 @@ from kibitz.intent.model.prompt import prompt
 from kibitz.intent.validation import validated
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.commands import BASKET, VALUES
+from kibitz.shared.language.addresses import address_in
 from kibitz.shared.language.text import fold
 from kibitz.shared.models.chat.client import ModelClient
 from kibitz.shared.platform.errors import ModelError, ModelUnavailableError
@@ -75,6 +76,10 @@ async def _by_model(
 def _locally(text: str, agent: Agent, context: ReadingContext, data: ReaderData) -> Reading:
     if isinstance(data, Domain):
         commands, standalone = read(text, context, data)
+        if any(each.verb == verbs.VERB_HANDOFF for each in commands) and (address := address_in(text)):
+            # It is for staff, and none of its parts is something that they want to buy.
+            text = text.replace(address, "")
+            commands, standalone = read(text, context, data)
     elif data and not agent.knowledge:
         commands, standalone = read_plain(text, context.history, agent.language, data)
     else:

@@ -161,10 +161,12 @@ class Move(_message.Message):
         is_trusted: bool
         def __init__(self, question: _Optional[str] = ..., answers: _Optional[_Iterable[str]] = ..., is_trusted: _Optional[bool] = ...) -> None: ...
     class Handoff(_message.Message):
-        __slots__ = ("text",)
+        __slots__ = ("text", "is_unsure")
         TEXT_FIELD_NUMBER: _ClassVar[int]
+        IS_UNSURE_FIELD_NUMBER: _ClassVar[int]
         text: str
-        def __init__(self, text: _Optional[str] = ...) -> None: ...
+        is_unsure: bool
+        def __init__(self, text: _Optional[str] = ..., is_unsure: _Optional[bool] = ...) -> None: ...
     class Unanswered(_message.Message):
         __slots__ = ("parts", "unknown_names")
         PARTS_FIELD_NUMBER: _ClassVar[int]

@@ -1,5 +1,6 @@
 """What needs no catalog: questions for the business, small talk, doubts and follow-ups."""
 
+import re
 from collections.abc import Sequence
 from itertools import takewhile
 
@@ -11,6 +12,7 @@ from kibitz.intent.lexicon import Lexicon, lexicon_for
 from kibitz.intent.local.parts import Act, Part
 from kibitz.intent.local.talk import CLEAR, HUMAN, QUESTION, TalkClassifier, can_be_talk
 from kibitz.shared.agents.turns.commands import BASKET, VALUES
+from kibitz.shared.language.text import words
 
 _VERBS = {Act.CONSULT: verbs.VERB_CONSULT, Act.TASK: verbs.VERB_ACT, Act.HUMAN: verbs.VERB_HANDOFF}
 # The first kind that a message has decides the reply.
@@ -27,6 +29,8 @@ _DOUBTS = {
     "buy_or_complain": ({Act.FIND, Act.NEXT, Act.ACCEPT}, {Act.TASK}),
 }
 _POSSIBLE = 0.3
+_HINT_OF_PERSON, _PERHAPS_PERSON, _SURELY_PERSON = 0.15, 0.4, 0.65
+_CLAUSE = re.compile(r"(?:[^,;.!?\n]|[,;.!?](?=\S))+[.!?]*")
 _LIKELY_QUESTION, _POSSIBLE_QUESTION = 0.5, 0.15
 
 _LONGEST_FOLLOW_UP = 200
@@ -43,12 +47,29 @@ def read_without_catalog(
     if talk is None:
         return [Command(verb=verbs.VERB_ACT, said=text)], standalone
     scores = talk.scores(text) if can_be_talk(text) else {QUESTION: 1}
-    if (asking := scores.pop(QUESTION)) > _LIKELY_QUESTION:
-        return [Command(verb=verbs.VERB_CONSULT, said=text)], standalone
+    asking, human = scores.pop(QUESTION), scores.get(HUMAN)
+    may_be_both = human is None or (human > _HINT_OF_PERSON and asking > _POSSIBLE_QUESTION)
+    if may_be_both and (both := _question_and_request(text, talk)):
+        return both, standalone
+    if asking > _LIKELY_QUESTION:
+        perhaps = [Command(verb=verbs.VERB_HANDOFF, said=text, is_unsure=True)] * ((human or 0) > _PERHAPS_PERSON)
+        return [Command(verb=verbs.VERB_CONSULT, said=text), *perhaps], standalone
     kind, may_ask = max(scores, key=scores.__getitem__), asking > _POSSIBLE_QUESTION
     if kind == HUMAN:
-        return [Command(verb=verbs.VERB_HANDOFF, said=text, may_ask=may_ask)], text
+        may_ask, is_unsure = may_ask and scores[HUMAN] < _SURELY_PERSON, scores[HUMAN] < CLEAR
+        return [Command(verb=verbs.VERB_HANDOFF, said=text, may_ask=may_ask, is_unsure=is_unsure)], text
     return [Command(verb=verbs.VERB_CHAT, said=text, value=kind, may_ask=may_ask)], text
+
+
+def _question_and_request(text: str, talk: TalkClassifier) -> list[Command]:
+    """For a message whose first or last clause asks for a person."""
+    clauses = [found for found in _CLAUSE.finditer(text) if words(found[0])]
+    for clause in (clauses[-1], clauses[0]) if len(clauses) > 1 else ():
+        said, rest = clause[0].strip(), max(text[: clause.start()], text[clause.end() :], key=len).strip(" ,;\n")
+        # One word, such as "agent", asks for a person only when it is all that is said.
+        if len(words(said)) > 1 and can_be_talk(said) and talk.scores(said)[HUMAN] > _SURELY_PERSON:
+            return [Command(verb=verbs.VERB_CONSULT, said=rest), Command(verb=verbs.VERB_HANDOFF, said=said)]
+    return []
 
 
 def read_plain(

@@ -64,7 +64,7 @@ READER_LOCAL: Reader
 READER_BUTTON: Reader
 
 class Command(_message.Message):
-    __slots__ = ("verb", "said", "key", "value", "bounds", "item_ids", "lasting", "soft", "reader", "answers", "doubt", "line", "unplaced", "is_option", "namesake_ids", "may_ask")
+    __slots__ = ("verb", "said", "key", "value", "bounds", "item_ids", "lasting", "soft", "reader", "answers", "doubt", "line", "unplaced", "is_option", "namesake_ids", "may_ask", "is_unsure")
     VERB_FIELD_NUMBER: _ClassVar[int]
     SAID_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
@@ -81,6 +81,7 @@ class Command(_message.Message):
     IS_OPTION_FIELD_NUMBER: _ClassVar[int]
     NAMESAKE_IDS_FIELD_NUMBER: _ClassVar[int]
     MAY_ASK_FIELD_NUMBER: _ClassVar[int]
+    IS_UNSURE_FIELD_NUMBER: _ClassVar[int]
     verb: Verb
     said: str
     key: str
@@ -97,7 +98,8 @@ class Command(_message.Message):
     is_option: bool
     namesake_ids: _containers.RepeatedScalarFieldContainer[str]
     may_ask: bool
-    def __init__(self, verb: _Optional[_Union[Verb, str]] = ..., said: _Optional[str] = ..., key: _Optional[str] = ..., value: _Optional[str] = ..., bounds: _Optional[_Union[_dialogue_state_pb2.Bounds, _Mapping]] = ..., item_ids: _Optional[_Iterable[str]] = ..., lasting: _Optional[bool] = ..., soft: _Optional[bool] = ..., reader: _Optional[_Union[Reader, str]] = ..., answers: _Optional[_Iterable[str]] = ..., doubt: _Optional[str] = ..., line: _Optional[_Union[_dialogue_state_pb2.BasketLine, _Mapping]] = ..., unplaced: _Optional[bool] = ..., is_option: _Optional[bool] = ..., namesake_ids: _Optional[_Iterable[str]] = ..., may_ask: _Optional[bool] = ...) -> None: ...
+    is_unsure: bool
+    def __init__(self, verb: _Optional[_Union[Verb, str]] = ..., said: _Optional[str] = ..., key: _Optional[str] = ..., value: _Optional[str] = ..., bounds: _Optional[_Union[_dialogue_state_pb2.Bounds, _Mapping]] = ..., item_ids: _Optional[_Iterable[str]] = ..., lasting: _Optional[bool] = ..., soft: _Optional[bool] = ..., reader: _Optional[_Union[Reader, str]] = ..., answers: _Optional[_Iterable[str]] = ..., doubt: _Optional[str] = ..., line: _Optional[_Union[_dialogue_state_pb2.BasketLine, _Mapping]] = ..., unplaced: _Optional[bool] = ..., is_option: _Optional[bool] = ..., namesake_ids: _Optional[_Iterable[str]] = ..., may_ask: _Optional[bool] = ..., is_unsure: _Optional[bool] = ...) -> None: ...
 
 class Reading(_message.Message):
     __slots__ = ("commands", "dropped", "language", "standalone", "enriching_questions", "usage", "notices", "model_unavailable")
