@@ -1,9 +1,11 @@
 """Hand-offs through the APIs, with no model, in both deployments."""
 
+import subprocess
+
 import pytest
 
 from kibitz.shared.agents.turns.handoffs import phrase
-from tests.support.deployment import Deployment, eventually
+from tests.support.deployment import KIBITZ, Deployment, eventually
 from tests.support.openai_chat import Chat, sdk
 from tests.support.shop import POLICIES
 
@@ -102,3 +104,15 @@ def test_a_chat_that_anyone_could_continue_gets_no_promise_and_no_reply(kibitz):
     assert chat.say(HUMAN).startswith(phrase("en", "nobody"))
     refused = kibitz.http.post(f"/v1/handoffs/{chat.details['turn']}/reply", json={"text": "Your address is…"})
     assert refused.status_code == 400
+
+
+def test_a_backup_has_the_hand_off_and_the_bot_is_still_quiet(kibitz, tmp_path):
+    person = kibitz.chat("desk")
+    opened = person.say(HUMAN)["handoff"]
+    kibitz.http.post(f"/v1/handoffs/{opened['id']}/reply", json={"text": "One moment."})
+    restored = Deployment(tmp_path, [kibitz.folder / "desk.yaml"])
+    for command, deployment in (("export", kibitz), ("import", restored)):
+        subprocess.run([KIBITZ, command, tmp_path / "backup"], env=deployment.environment, check=True)
+    with restored:
+        assert replies(restored, person) == replies(kibitz, person)
+        assert restored.chat("desk", person.identity["user"]).say("thanks")["handoff"] == opened
