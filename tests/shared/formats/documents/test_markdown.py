@@ -183,3 +183,8 @@ def test_nesting_is_refused_before_it_loses_text():
     assert text_in("a.md", "- " * 20 + "Deep.").endswith("Deep.")
     with pytest.raises(InvalidInputError, match=r"a\.md: .* nested more than 30 deep"):
         text_in("a.md", "> " * 70 + "Deep.")
+
+
+def test_the_marks_that_highlight_lines_are_no_part_of_the_code():
+    marked = "```xml\n<a>\n  // highlight-start\n  <b/>\n  <!-- highlight-end -->\n# highlight-color: red\n</a>\n```"
+    assert text_in("a.md", marked) == "```xml\n<a>\n  <b/>\n# highlight-color: red\n</a>\n```"

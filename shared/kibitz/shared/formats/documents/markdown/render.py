@@ -48,6 +48,10 @@ _CODE_SPAN = re.compile(r"(?<![`\\])(`++)(?! \|).{1,200}?(?<!`)\1(?!`)")
 _PIPE = re.compile(r"(?<!\\)\|")
 _PIPE_IN_CODE = "\ufdd0"
 """No character: it stands in while the text is parsed. MkDocs keeps such a cell whole, and GFM loses the row's end."""
+# Docusaurus does not show these lines, and they are often no comment in the block's own language.
+_HIGHLIGHT_MARK = re.compile(
+    r"^[ \t]*+(?://|#|<!--|\{?/\*) *highlight-(?:start|end|next-line)[ >*/}-]*\n", re.MULTILINE
+)
 _OPTIONS = re.compile(r"\A(?::[\w-]+:.*\n)*")
 
 
@@ -148,7 +152,7 @@ def _fence(_renderer: Any, tokens: Sequence[Token], at: int, _options: Any, env:
         return _directive(page, directive[1], directive[2].strip(), _OPTIONS.sub("", code))
     caption = _CAPTION.search(info)
     title = html.escape(unescapeAll(caption[1] or caption[2])) if caption else ""
-    return f"<div><b>{title}</b></div>{_listing(code, info)}"
+    return f"<div><b>{title}</b></div>{_listing(_HIGHLIGHT_MARK.sub('', code), info)}"
 
 
 def _listing(code: str, info: str) -> str:
