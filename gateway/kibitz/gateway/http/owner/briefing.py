@@ -8,7 +8,8 @@ from kibitz.contracts.stored.v1.command_pb2 import VERB_CHAT, VERB_CONSULT, VERB
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_STAFF, ROLE_USER, Utterance
 from kibitz.contracts.stored.v1.turn_pb2 import RESULT_HANDED_OVER, RESULT_SMALL_TALK, Outcome
 from kibitz.contracts.v1.handoff_pb2 import HandoffDetails
-from kibitz.gateway.turns.result import Constraint, chosen_values, public_state
+from kibitz.gateway.http.web.exchanges import Chip, chip_of
+from kibitz.gateway.turns.result import chosen_values, public_state
 from kibitz.shared.agents.turns.results import MISSES
 from kibitz.shared.language.markdown import web_address
 
@@ -30,7 +31,7 @@ class ChosenItem(BaseModel):
 class Briefing(BaseModel):
     reason: str
     missed: list[str]
-    constraints: list[Constraint]
+    constraints: list[Chip]
     shown: list[ShownItem]
     """The newest first."""
     basket: list[ChosenItem]
@@ -55,7 +56,7 @@ def briefing_of(details: HandoffDetails) -> Briefing:
     return Briefing(
         reason=next((each.value for each in commands if each.verb == VERB_HANDOFF and each.value), request.text),
         missed=[message.text for message, outcome in turns if outcome.result in MISSES and message.text][-3:],
-        constraints=public_state(details.state).constraints,
+        constraints=[*map(chip_of, public_state(details.state).constraints)],
         shown=[ShownItem(name=it.name, price=it.price, link=web_address(it.link)) for it in items.values()][
             :_ITEMS_LISTED
         ],

@@ -35,6 +35,10 @@ def needs_key(value: str) -> bool:
     return len(value) <= 2 or fold(value) in _YES_OR_NO
 
 
+def chip_of(constraint: Constraint) -> Chip:
+    return Chip(**dict(constraint), needs_key=needs_key(constraint.value))
+
+
 class Understood(BaseModel):
     constraints: list[Chip]
     accepted: list[str]
@@ -46,7 +50,7 @@ class Understood(BaseModel):
 def _understood(outcome: Outcome) -> Understood:
     state = public_state(outcome.state)
     placed = (each for each, own in zip(state.constraints, outcome.state.constraints, strict=True) if not own.unplaced)
-    chips = [Chip(**dict(each), needs_key=needs_key(each.value)) for each in placed]
+    chips = [*map(chip_of, placed)]
     units = sum(line.quantity for line in outcome.state.basket)
     return Understood(constraints=chips, accepted=state.accepted, rejected=state.rejected, units=units)
 

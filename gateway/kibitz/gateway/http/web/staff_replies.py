@@ -67,7 +67,7 @@ def _stage(handoff: Handoff, now: float) -> Stage:
     if not handoff.closed_at:
         if not handoff.is_quiet:
             return "unattended"
-        return "waiting" if handoff.waiting_since else "talking"
+        return "waiting" if handoff.waiting_since == handoff.opened_at else "talking"
     was_unanswered = handoff.closed_by == Handoff.CLOSED_BY_NO_ANSWER
     listening = _AFTER_NO_ANSWER_SECONDS if was_unanswered else _AFTER_CLOSING_SECONDS
     return "unattended" if now < handoff.closed_at + listening else "none"

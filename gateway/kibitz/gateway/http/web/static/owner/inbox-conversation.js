@@ -21,7 +21,7 @@ export function standing({ waiting_since: since, closed_by }) {
 
 function facts({ address }, { reason, missed, constraints, shown, basket, chosen }) {
   const lines = (each) => each.length > 0 && each.map((text) => h("p", { dir: "auto" }, text));
-  const wish = ({ key, value, kind }) => `${{ soft: "prefers ", excluded: "not " }[kind] ?? ""}${key ? `${key}: ` : ""}${value}`;
+  const wish = ({ key, value, kind, needs_key }) => `${{ soft: "prefers ", excluded: "not " }[kind] ?? ""}${needs_key ? `${key}: ` : ""}${value}`;
   const item = ({ name, price, link }) => [link ? h("a", { href: link, target: "_blank", rel: "noopener noreferrer" }, name) : name, price && ` (${price})`];
   const line = ({ name, options, quantity }) => `${quantity} × ${[name, ...options].join(", ")}`;
   const contact = address.includes("@") ? `mailto:${encodeURIComponent(address).replace("%40", "@")}` : `tel:${address.replace(/[^\d+]/g, "")}`;
@@ -59,7 +59,11 @@ function keeping(path, agent, message, question) {
 /** The element's `refresh(inbox)` brings it up to date. */
 export async function handoffPane(id) {
   const path = `inbox/handoffs/${encodeURIComponent(id)}`;
-  const load = (page) => fetchJson(`${path}/messages?${new URLSearchParams(page)}`);
+  const load = async (page) => {
+    const found = await fetchJson(`${path}/messages?${new URLSearchParams(page)}`);
+    for (const message of found.messages) if (message.role === "user") message.name ||= personOf({ person: message.user });
+    return found;
+  };
   // In this order, so that each staff message has its question.
   const first = await load({});
   let details = await fetchJson(path);
@@ -102,7 +106,7 @@ export async function handoffPane(id) {
       fill(problem, notice("bad", error.message));
     }
   };
-  const handBack = h("button", { class: "button", onclick: close }, "Hand back to the bot");
+  const handBack = h("button", { class: "button", title: "The bot answers again", onclick: close }, "Hand back");
   const form = replyForm(id, (reply) => fetchJson(`${path}/reply`, "POST", reply), () => refresh().then(toEnd, () => {}));
   const back = h("a", { class: "icon-button", href: "#inbox", "aria-label": "All conversations" }, icon("back"));
   const header = h("header", {}, back, h("h2", {}, personOf(details.entry)), status, handBack);

@@ -83,6 +83,7 @@ export async function inboxPage(id) {
       } catch (error) {
         // The open conversation has been erased.
         if (error.status === 404) return (location.hash = "inbox");
+        if (error.status === 401 || error.status === 403) return location.reload();
         if (!problem.firstChild) fill(problem, notice("warning", `${error.message} Trying again…`));
         version = "";
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
