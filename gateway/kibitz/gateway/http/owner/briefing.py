@@ -1,12 +1,13 @@
 """What the bot understood before it handed over, and which question each of staff's replies answers."""
 
 from dataclasses import dataclass
+from enum import IntEnum, auto
 
 from pydantic import BaseModel
 
 from kibitz.contracts.stored.v1.command_pb2 import VERB_CHAT, VERB_CONSULT, VERB_HANDOFF
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_STAFF, ROLE_USER, Utterance
-from kibitz.contracts.stored.v1.turn_pb2 import RESULT_HANDED_OVER, RESULT_SMALL_TALK, Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import RESULT_NOT_UNDERSTOOD, RESULT_SMALL_TALK, Outcome
 from kibitz.contracts.v1.handoff_pb2 import HandoffDetails
 from kibitz.gateway.http.web.exchanges import Chip, chip_of
 from kibitz.gateway.turns.result import chosen_values, public_state
@@ -14,6 +15,17 @@ from kibitz.shared.agents.turns.results import MISSES
 from kibitz.shared.language.markdown import web_address
 
 _ITEMS_LISTED = 12
+# A miss that is older than this, when they ask the bot something else, is not why they want a person.
+_SITTING_SECONDS = 3600
+
+
+class _Rank(IntEnum):
+    """What the bot missed comes before "this is useless" and "is anyone there?"."""
+
+    NONE = auto()
+    ASKED = auto()
+    WITH_THE_REQUEST = auto()
+    MISSED = auto()
 
 
 class ShownItem(BaseModel):
@@ -70,25 +82,29 @@ def briefing_of(details: HandoffDetails) -> Briefing:
 
 
 def questions_answered(details: HandoffDetails) -> dict[str, Question]:
-    """What the bot missed comes before "is anyone there?", and gives way to what is asked once staff have joined."""
+    """Of what was asked since the reply before, the newest of the highest rank. With nothing, that reply's question."""
     answered: dict[str, Question] = {}
-    missed = asked = None
-    have_staff_joined = False
+    question, rank = None, _Rank.NONE
     for stored in details.messages:
         message, outcome = stored.message, _outcome(details, stored.message)
         if message.role == ROLE_STAFF:
-            have_staff_joined = True
-            if question := missed or asked:
+            rank = _Rank.NONE
+            if question:
                 answered[message.id] = question
         elif message.role == ROLE_USER and (text := _question_in(message, outcome)):
-            is_for_staff = outcome.result == RESULT_HANDED_OVER and not outcome.commands
-            asked = Question(message, text, outcome.agent)
-            if not is_for_staff and (outcome.result in MISSES or outcome.handoff_id):
-                missed = asked
-            elif have_staff_joined:
-                missed = None
-            have_staff_joined &= is_for_staff
+            own = _rank_of(text, outcome)
+            is_stale = question and outcome.commands and message.sent_at > question.message.sent_at + _SITTING_SECONDS
+            if own >= rank or is_stale:
+                question, rank = Question(message, text, outcome.agent), own
     return answered
+
+
+def _rank_of(text: str, outcome: Outcome) -> _Rank:
+    if outcome.handoff_id:
+        return _Rank.WITH_THE_REQUEST if outcome.commands else _Rank.ASKED
+    if outcome.result == RESULT_NOT_UNDERSTOOD and "?" not in text:
+        return _Rank.ASKED
+    return _Rank.MISSED if outcome.result in MISSES else _Rank.ASKED
 
 
 def _question_in(message: Utterance, outcome: Outcome) -> str:
