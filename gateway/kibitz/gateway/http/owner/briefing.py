@@ -7,13 +7,17 @@ from pydantic import BaseModel
 
 from kibitz.contracts.stored.v1.command_pb2 import VERB_CHAT, VERB_CONSULT, VERB_HANDOFF
 from kibitz.contracts.stored.v1.message_pb2 import ROLE_STAFF, ROLE_USER, Utterance
-from kibitz.contracts.stored.v1.turn_pb2 import RESULT_NOT_UNDERSTOOD, RESULT_SMALL_TALK, Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import RESULT_SMALL_TALK, Outcome
 from kibitz.contracts.v1.handoff_pb2 import HandoffDetails
 from kibitz.gateway.http.web.exchanges import Chip, chip_of
 from kibitz.gateway.turns.result import chosen_values, public_state
 from kibitz.shared.agents.turns.results import MISSES
+from kibitz.shared.language.addresses import address_in
 from kibitz.shared.language.markdown import web_address
+from kibitz.shared.language.text import words
+from kibitz.shared.language.wordlists import in_any_language
 
+_ASKING = {*in_any_language("requests.words.asking")}
 _ITEMS_LISTED = 12
 # A miss that is older than this, when they ask the bot something else, is not why they want a person.
 _SITTING_SECONDS = 3600
@@ -26,6 +30,7 @@ class _Rank(IntEnum):
     ASKED = auto()
     WITH_THE_REQUEST = auto()
     MISSED = auto()
+    MISSED_QUESTION = auto()
 
 
 class ShownItem(BaseModel):
@@ -85,34 +90,42 @@ def questions_answered(details: HandoffDetails) -> dict[str, Question]:
     """Of what was asked since the reply before, the newest of the highest rank. With nothing, that reply's question."""
     answered: dict[str, Question] = {}
     question, rank = None, _Rank.NONE
+    statements: list[Question] = []
     for stored in details.messages:
         message, outcome = stored.message, _outcome(details, stored.message)
         if message.role == ROLE_STAFF:
             rank = _Rank.NONE
-            if question:
-                answered[message.id] = question
+            # A question may have nothing to mark it as one.
+            if best := question or max(statements, key=lambda each: len(each.text), default=None):
+                answered[message.id] = best
         elif message.role == ROLE_USER and (text := _question_in(message, outcome)):
             own = _rank_of(text, outcome)
             is_stale = question and outcome.commands and message.sent_at > question.message.sent_at + _SITTING_SECONDS
             if own >= rank or is_stale:
                 question, rank = Question(message, text, outcome.agent), own
+        elif outcome.handoff_id and not outcome.commands and message.text and not address_in(message.text):
+            statements.append(Question(message, message.text, outcome.agent))
     return answered
 
 
 def _rank_of(text: str, outcome: Outcome) -> _Rank:
     if outcome.handoff_id:
         return _Rank.WITH_THE_REQUEST if outcome.commands else _Rank.ASKED
-    if outcome.result == RESULT_NOT_UNDERSTOOD and "?" not in text:
+    if outcome.result not in MISSES:
         return _Rank.ASKED
-    return _Rank.MISSED if outcome.result in MISSES else _Rank.ASKED
+    return _Rank.MISSED_QUESTION if _is_question(text) else _Rank.MISSED
+
+
+def _is_question(text: str) -> bool:
+    return "?" in text or not _ASKING.isdisjoint(words(text)[:1])
 
 
 def _question_in(message: Utterance, outcome: Outcome) -> str:
     """Empty if it asks for nothing but a person. No reader reads what is written to staff."""
     if not outcome.commands:
-        return message.text if "?" in message.text or outcome.result in MISSES else ""
+        return message.text if _is_question(message.text) or outcome.result in MISSES else ""
     parts = [each for each in outcome.commands if each.verb not in (VERB_HANDOFF, VERB_CHAT)]
-    if consulted := [each.value for each in parts if each.verb == VERB_CONSULT and each.value]:
+    if consulted := [each.value or each.said for each in parts if each.verb == VERB_CONSULT]:
         return consulted[-1] if message.text else ""
     if outcome.result == RESULT_SMALL_TALK or not (parts or outcome.result in MISSES):
         return ""
