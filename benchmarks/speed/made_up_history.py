@@ -44,6 +44,7 @@ def fill(connection: sa.Connection, turns: int) -> None:
     """Turn N, from 0, has the id N in 32 digits, and its question ends with "orderN".
 
     The agent `retired` has only the first 100 chats, `help` every tenth, and `pal` the rest.
+    Every hundredth turn, from the seventh, opens a hand-off, and the last 250 are open.
     """
     upgrade(connection)
     is_sqlite = connection.dialect.name == "sqlite"
@@ -90,6 +91,11 @@ def fill(connection: sa.Connection, turns: int) -> None:
         FROM made_up JOIN made_up_texts USING (k) ORDER BY n""",
         """INSERT INTO ratings (turn_id, user_id, rating, comment, rated_at)
         SELECT id, person, 2 * (n % 97) - 1, '', at + 2 FROM made_up WHERE n % 97 < 2""",
+        f"""INSERT INTO handoffs (id, room_id, conversation_id, user_id, request_id, last_id, language, opened_at,
+            changed_at, is_quiet, waiting_since, closed_at, closed_by)
+        SELECT id, room, chat, person, 2 * n + 1, 2 * n + 1, 'en', at, at, true, at,
+            CASE WHEN n < {turns - 25_000} THEN at + 60 END, CASE WHEN n < {turns - 25_000} THEN 'staff' END
+        FROM made_up WHERE n % 100 = 7""",
     ]:
         connection.execute(sa.text(statement))
     for table in () if is_sqlite else ("rooms", "messages"):
