@@ -11,6 +11,7 @@ x-settings: &settings
   KIBITZ_CREATORS:
   KIBITZ_ANONYMOUS_DAYS:
   KIBITZ_PUBLIC_URL:
+  KIBITZ_DISCORD_STAFF_CHANNEL:
   KIBITZ_MESSAGES_PER_MINUTE:
   KIBITZ_DAILY_TOKENS_PER_USER:
   KIBITZ_DAILY_TOKENS:
@@ -34,6 +35,10 @@ x-keys: &keys
   KIBITZ_API_KEYS: ${KIBITZ_API_KEYS:?run deploy/secrets.sh compose}
   KIBITZ_STAFF_KEYS:
   KIBITZ_ADMIN_KEYS:
+
+x-webhook: &webhook
+  KIBITZ_HANDOFF_WEBHOOK_URL:
+  KIBITZ_HANDOFF_WEBHOOK_SECRET:
 
 x-database: &database
   KIBITZ_DATABASE_URL: postgresql://kibitz:${POSTGRES_PASSWORD:?run deploy/secrets.sh compose}@postgres:5432/kibitz
@@ -66,6 +71,11 @@ x-discord: &discord
   KIBITZ_DISCORD_SHARD_IDS:
   KIBITZ_DISCORD_AGENTS:
   KIBITZ_DISCORD_LISTEN:
+  KIBITZ_DISCORD_HELP_CHANNELS:
+  KIBITZ_DISCORD_STAFF:
+  KIBITZ_DISCORD_STAFF_PING:
+  KIBITZ_DISCORD_LEARN_SOLVED:
+  KIBITZ_DISCORD_SOLVED_TAG:
   KIBITZ_DISCORD_ALLOWED_USERS:
   KIBITZ_DISCORD_ALLOWED_CHANNELS:
   KIBITZ_DISCORD_ALLOWED_BOTS:
@@ -175,7 +185,7 @@ services:
     <<: *service
     command: run http /agents
     environment:
-      <<: [*settings, *keys, *knows-of-model]
+      <<: [*settings, *keys, *webhook, *knows-of-model]
       KIBITZ_WEB_SECRET:
       KIBITZ_MCP_REQUESTS_PER_MINUTE:
       KIBITZ_WEB_MESSAGES_PER_MINUTE:
@@ -203,7 +213,7 @@ services:
     <<: *calls-out
     profiles: [commands]
     command: doctor
-    environment: {<<: [*settings, *keys, *database, *model, *encoder, *sandbox, *discord]}
+    environment: {<<: [*settings, *keys, *webhook, *database, *model, *encoder, *sandbox, *discord]}
     volumes: *agents
     security_opt: *makes-sandboxes
     depends_on: {nats: {condition: service_healthy}, postgres: {condition: service_healthy}}

@@ -24,6 +24,8 @@ HOLDERS = {
     "KIBITZ_STAFF_KEYS": {"http"},
     "KIBITZ_ADMIN_KEYS": {"http"},
     "KIBITZ_WEB_SECRET": {"http"},
+    "KIBITZ_HANDOFF_WEBHOOK_URL": {"http"},
+    "KIBITZ_HANDOFF_WEBHOOK_SECRET": {"http"},
     "DISCORD_TOKEN": {"discord"},
 }
 READERS_OF_AGENT_SECRETS = {"intent", "retrieval", "response", "tag-interpreter", "memory-sleep", "plugin-host", "http"}

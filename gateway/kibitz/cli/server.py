@@ -100,7 +100,9 @@ async def _start_and_wait(
         await stack.enter_async_context(marked_as_served(runtime, agent_names))
     if "http" in names:
         from kibitz.gateway.http.server import http_server
+        from kibitz.gateway.webhook import start_webhook
 
+        start_webhook(runtime)
         await stack.enter_async_context(http_server(runtime, agent_names, port))
     for source, ref in zip(sources, refs, strict=True):
         for warning in source.warnings:

@@ -13,5 +13,9 @@ spec:
               valueFrom: {secretKeyRef: {name: keys, key: KIBITZ_STAFF_KEYS, optional: true}}
             - name: KIBITZ_WEB_SECRET
               valueFrom: {secretKeyRef: {name: keys, key: KIBITZ_WEB_SECRET, optional: true}}
+            - name: KIBITZ_HANDOFF_WEBHOOK_URL
+              valueFrom: {secretKeyRef: {name: keys, key: KIBITZ_HANDOFF_WEBHOOK_URL, optional: true}}
+            - name: KIBITZ_HANDOFF_WEBHOOK_SECRET
+              valueFrom: {secretKeyRef: {name: keys, key: KIBITZ_HANDOFF_WEBHOOK_SECRET, optional: true}}
           # Only at the start. Later, a replica that cannot reach `state` should stay in sight, and answer 503.
           startupProbe: {grpc: null, httpGet: {path: /readyz, port: http}, failureThreshold: 1800}

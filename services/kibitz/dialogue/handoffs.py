@@ -56,7 +56,7 @@ class Handoffs:
         """An anonymous chat may pass to anyone who types the same words, so staff cannot write into it."""
         options = self._turn.options
         has_staff = options.has_staff if agent.handoff is None else agent.handoff.enabled
-        return has_staff and not (is_anonymous(self._turn.room.owner) or options.help_channel)
+        return has_staff and not (is_anonymous(self._turn.room.owner) or self._is_unprompted_opening())
 
     async def while_with_staff(self, ref: AgentRef, agent: Agent) -> Outcome | None:
         """None if the bot is to answer, as it does the buttons of its own cards."""
@@ -93,7 +93,7 @@ class Handoffs:
     async def carry_out(self, moves: Sequence[Move], agent: Agent, state: DialogueState) -> list[Move]:
         """Puts one move for a person after the others, with what will happen. It opens the hand-off."""
         others = [move for move in moves if not move.HasField("handoff")]
-        if len(others) == len(moves) or self._turn.options.help_channel:
+        if len(others) == len(moves) or self._is_unprompted_opening():
             return others or [Move(chat=Move.Chat())]
         if all(move.handoff.is_unsure for move in moves if move.HasField("handoff")):
             self._may_want_person = True
@@ -139,6 +139,10 @@ class Handoffs:
         outcome.staff_replies[:] = self._assignment.staff_replies
         if read_up_to := max(outcome.staff_replies, default=self._assignment.state.staff_read_up_to):
             outcome.state.staff_read_up_to = read_up_to
+
+    def _is_unprompted_opening(self) -> bool:
+        """A help channel's "can someone help?" is for whoever reads it. Later, in its thread, it is for the bot."""
+        return bool(self._turn.options.help_channel) and not self._turn.message.reply_to
 
     def _presses(self, key: str) -> bool:
         return any(_is_copy(self._text, button(language, key)) for language in LANGUAGES)

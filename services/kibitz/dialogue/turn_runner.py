@@ -58,7 +58,7 @@ class TurnRunner:
     async def run(self) -> CommitRequest:
         outcome = await self._outcome()
         self._handoffs.note_replies(outcome)
-        if self._turn.options.help_channel:
+        if self._turn.options.help_channel and not self._handoffs.step.kind:
             outcome = unprompted.shown_or_withheld(outcome, self._assignment)
         return CommitRequest(lease=self._assignment.lease, outcome=outcome, handoff=self._handoffs.step)
 

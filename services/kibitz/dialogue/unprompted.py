@@ -22,7 +22,9 @@ _ASKING = {"consult", "task", "tell", "survey", "no_match", "unmeasured"}
 
 
 def is_worth_writing(request: ReplyRequest) -> bool:
-    """False if there is nothing that a reply could cite or offer."""
+    """False if there is nothing that a reply could cite or offer, and nobody to call."""
+    if any(move.HasField("handoff") for move in request.moves):
+        return True
     items = policy.items_of(request.moves, policy.offered_in(request.moves, None))
     return bool(items) or _any_of_the_agents(request.passages, request.context.uploads)
 

@@ -30,6 +30,7 @@ from kibitz.state.corrections.service import CorrectionService
 from kibitz.state.handoffs.service import HandoffService
 from kibitz.state.lessons.service import LessonService
 from kibitz.state.migrations.upgrade import upgrade
+from kibitz.state.outbox.service import OutboxService
 from kibitz.state.outcomes import service as outcomes
 from kibitz.state.privacy.export import StateExport
 from kibitz.state.privacy.service import PrivacyService
@@ -209,6 +210,8 @@ async def start(runtime: Runtime) -> None:
         await runtime.serve(servicer)
     handoffs = HandoffService(runtime, service.events)
     await runtime.serve(handoffs)
+    outbox = OutboxService(runtime)
+    await runtime.serve(outbox)
     await runtime.serve(OverviewService(runtime))
     await runtime.serve(CorrectionService(runtime))
     await conversations.start(runtime)
@@ -224,5 +227,6 @@ async def start(runtime: Runtime) -> None:
     runtime.every(_OLD_VERSIONS_SECONDS, "Dropping unused agent versions", service.drop_unused_agents)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping uploads that were never sent", rooms.drop_unattached_uploads)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping idle anonymous chats", client_history.drop_idle_anonymous_chats)
+    runtime.every(_CLEAN_UP_SECONDS, "Dropping notices that nobody takes", outbox.drop_unclaimed)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping past days' payers", spending.drop_past_payers)
     runtime.every(_CLEAN_UP_SECONDS, "Dropping unlearned messages", lessons.drop_unread_words)

@@ -544,3 +544,22 @@ search_blocks = sa.Table(
     # On SQLite, a trigger sets this when the block's full-text table has words that are gone.
     sa.Column("is_stale", sa.Boolean, nullable=False, server_default=sa.false()),
 )
+
+# What a gateway must push for a hand-off. It holds no text, and outlives an erasure only to take back what was posted.
+outbox = sa.Table(
+    "outbox",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("route", sa.Text, nullable=False),
+    sa.Column("handoff_id", sa.Text, nullable=False, index=True),
+    sa.Column("message_id", RowId, sa.ForeignKey("messages.id", ondelete="SET NULL"), index=True),
+    sa.Column("created_at", sa.Double, nullable=False),
+    # Null while what was posted is up to date, and zero once an attempt has read the message.
+    sa.Column("due_at", sa.Double),
+    # The end of a lease, or of the wait after a failure.
+    sa.Column("held_until", sa.Double, nullable=False, server_default="0"),
+    sa.Column("attempt", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("problem", sa.Text, nullable=False, server_default=""),
+    sa.Column("receipt", sa.Text, nullable=False, server_default=""),
+    sa.Index("outbox_by_due_at", "due_at"),
+)

@@ -10,6 +10,7 @@ import typer
 from kibitz.cli.doctor.database import database
 from kibitz.cli.doctor.findings import Check, Finding, run_check
 from kibitz.cli.doctor.model import model, tools
+from kibitz.cli.doctor.notices import notices
 from kibitz.cli.doctor.reader import reading
 from kibitz.cli.doctor.syncs import syncs
 from kibitz.code_exec.backends.backend import NoSandboxError
@@ -118,6 +119,7 @@ CHECKS: dict[str, Check] = {
     "sandbox": sandbox,
     "keys": keys,
     "discord": discord,
+    "hand-offs": notices,
     "creators": creators,
 }
 

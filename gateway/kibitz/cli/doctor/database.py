@@ -1,15 +1,19 @@
 """Whether this release can use the database."""
 
 import sqlite3
+from collections.abc import Sequence
+from typing import TypeVar
 
 import sqlalchemy as sa
 
 from kibitz.cli.doctor.findings import Finding
-from kibitz.shared.platform.database import open_database
-from kibitz.shared.platform.errors import UnavailableError, UnwritableError
+from kibitz.shared.platform.database import Query, open_database
+from kibitz.shared.platform.errors import KibitzError, UnavailableError, UnwritableError
 from kibitz.shared.platform.settings import Settings
 from kibitz.state.health import try_writing
 from kibitz.state.migrations.upgrade import known_revisions, revision_of
+
+Found = TypeVar("Found")
 
 # The first with half-precision vectors.
 _OLDEST_PGVECTOR = (0, 7)
@@ -40,6 +44,17 @@ async def database(settings: Settings) -> Finding:
         return Finding("error", f"{str(error).rstrip('.')}. {advice}")
     except (sa.exc.DBAPIError, sqlite3.Error) as error:
         return Finding("error", f"The database cannot be read: {getattr(error, 'orig', error)}. {advice}")
+
+
+async def read_table(settings: Settings, table: sa.Table, query: Query[Sequence[Found]]) -> Sequence[Found] | None:
+    """Empty before the table is made, and None if the database cannot be read."""
+    if not settings.database_url and not (settings.data_dir / "kibitz.db").exists():
+        return []
+    try:
+        async with open_database(settings) as opened:
+            return await opened.read(lambda db: query(db) if sa.inspect(db).has_table(table.name) else [])
+    except (KibitzError, ValueError, sa.exc.DBAPIError, sqlite3.Error):
+        return None
 
 
 def _examine(connection: sa.Connection) -> Finding:

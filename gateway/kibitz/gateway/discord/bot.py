@@ -1,5 +1,6 @@
 """One discord.py client, with its events wired to the gateway's parts."""
 
+import asyncio
 import logging
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
@@ -20,16 +21,22 @@ from kibitz.gateway.discord.inbound.inbox import Inbox, SerialQueues
 from kibitz.gateway.discord.inbound.lesson_reader import LessonReader
 from kibitz.gateway.discord.inbound.lesson_updates import LessonUpdater
 from kibitz.gateway.discord.inbound.listener import Listener
+from kibitz.gateway.discord.inbound.ratings import Ratings
 from kibitz.gateway.discord.inbound.references import References
 from kibitz.gateway.discord.inbound.revisions import Revisions
 from kibitz.gateway.discord.inbound.router import MessageRouter
 from kibitz.gateway.discord.inbound.solved_threads import SolvedThreads
+from kibitz.gateway.discord.inbound.staff_answers import StaffAnswers
 from kibitz.gateway.discord.outbound.help_threads import HelpThreads
+from kibitz.gateway.discord.outbound.pushing import push_forever
 from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import Responder
+from kibitz.gateway.discord.outbound.staff_channel import StaffChannel
+from kibitz.gateway.discord.outbound.staff_replies import StaffReplies
 from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.gateway.discord.staff import Staff
 from kibitz.gateway.discord.storage.deliveries import DeliveryStore
+from kibitz.shared.agents.outbox import REPLY, STAFF_CHANNEL
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import UnavailableError
 from kibitz.shared.platform.tasks import DRAIN_SECONDS, Tasks, repeat
@@ -52,6 +59,7 @@ class Bot:
         self._inbox_tasks, self._tasks = Tasks(_INBOX_DRAIN_SECONDS), Tasks(DRAIN_SECONDS)
         self._resources = AsyncExitStack()
         self._is_open = False
+        self._ready = asyncio.Event()
 
         responder, access, addressee = Responder(context), AccessPolicy(context), AddresseeDetector(context)
         self._listener = Listener(context, responder)
@@ -65,8 +73,20 @@ class Bot:
         self._help = HelpQuestions(context, staff, responder)
         self._replies = ReplyDelivery(context, responder, HelpThreads(context, staff), self._tasks)
         self._buttons = ButtonHandler(context, access, self._replies)
+        self._ratings = Ratings(context, access)
+        answers = StaffAnswers(context, staff)
+        self._senders = {REPLY: StaffReplies(context, answers).send, STAFF_CHANNEL: StaffChannel(context).send}
         router = MessageRouter(
-            context, access, addressee, self._help, self._listener, references, commands, self._replies, responder
+            context,
+            access,
+            addressee,
+            self._help,
+            answers,
+            self._listener,
+            references,
+            commands,
+            self._replies,
+            responder,
         )
         self._inbox = Inbox(context, router.route, self._inbox_tasks)
         self._revisions = Revisions(context, self._lessons)
@@ -80,6 +100,8 @@ class Bot:
         self._background = await enter(Tasks())
         self._background.spawn(repeat(_SAVE_SECONDS, self._inbox.save, UnavailableError))
         self._background.spawn(repeat(_CLEAN_UP_SECONDS, self._context.store.drop_old_claims, UnavailableError))
+        for route, send in self._senders.items():
+            self._background.spawn(push_forever(self._context, route, send, self._ready))
         for name in dir(self):
             if name.startswith("on_"):
                 setattr(self._context.client, name, getattr(self, name))
@@ -135,6 +157,7 @@ class Bot:
         for server in self._context.client.guilds:
             if not server.unavailable:
                 await self.on_guild_available(server)
+        self._ready.set()
         self._help.check_setup()
 
     async def on_guild_available(self, server: discord.Guild) -> None:
@@ -157,6 +180,12 @@ class Bot:
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if self._is_open and interaction.type is discord.InteractionType.component:
             self._tasks.spawn(self._buttons.handle(interaction))
+
+    async def on_raw_reaction_add(self, event: discord.RawReactionActionEvent) -> None:
+        if self._is_open and self._ratings.may_count(event):
+            self._revision_queues.add(event.user_id, partial(self._ratings.changed, event))
+
+    on_raw_reaction_remove = on_raw_reaction_add
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         # A link's preview arrives as an edit too, and a bot may edit every second.

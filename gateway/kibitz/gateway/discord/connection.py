@@ -15,6 +15,7 @@ from yarl import URL
 
 from kibitz.gateway.discord import permissions
 from kibitz.gateway.discord.bot import Bot
+from kibitz.gateway.discord.channels import ServerChannel
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS
 from kibitz.gateway.discord.settings import DiscordSettings
 from kibitz.shared.agents.directory import unknown_agent
@@ -147,6 +148,7 @@ async def _setting_problems(settings: DiscordSettings, client: discord.Client, r
     """Warnings for settings that name an unknown channel or agent."""
     unseen = [] if settings.shard_ids else [each for each in settings.listen if not client.get_channel(each)]
     found = [f"KIBITZ_DISCORD_LISTEN names {each}, which is no channel that the bot can see." for each in unseen]
+    found += [] if settings.shard_ids else _staff_channel_problems(settings, client)
     try:
         known = [ref.name for ref in await runtime.agents.in_service()]
     except UnavailableError:
@@ -155,11 +157,26 @@ async def _setting_problems(settings: DiscordSettings, client: discord.Client, r
     return found + [f"KIBITZ_DISCORD_AGENTS: {unknown_agent(name, known)}" for name in unknown]
 
 
+def _staff_channel_problems(settings: DiscordSettings, client: discord.Client) -> list[str]:
+    if not settings.staff_channel:
+        return []
+    channel = client.get_channel(settings.staff_channel)
+    if not isinstance(channel, ServerChannel):
+        return [f"KIBITZ_DISCORD_STAFF_CHANNEL names {settings.staff_channel}, which is no text channel of the bot's."]
+    found = [permissions.advice(missing, channel.id)] if (missing := permissions.missing_to_speak(channel)) else []
+    role = channel.guild.get_role(settings.staff_ping or 0)
+    if settings.staff_ping and not role:
+        found.append(f"KIBITZ_DISCORD_STAFF_PING names {settings.staff_ping}, which is no role of that server.")
+    elif role and not (role.mentionable or channel.permissions_for(channel.guild.me).mention_everyone):
+        found.append(f"The bot may not ping @{role.name}. Grant it Mention All Roles in #{channel.name}.")
+    return found
+
+
 def new_client(settings: DiscordSettings, *, reads_content: bool = True) -> discord.Client:
     """A client that pings nobody, and caches neither messages nor members."""
     discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     options: dict[str, Any] = {
-        "intents": discord.Intents(guilds=True, messages=True, message_content=reads_content),
+        "intents": discord.Intents(guilds=True, messages=True, reactions=True, message_content=reads_content),
         "allowed_mentions": discord.AllowedMentions.none(),
         "max_messages": None,
     }

@@ -42,6 +42,7 @@ def _ids_or_names(value: object) -> object:
     return named
 
 
+Id = Annotated[int | None, BeforeValidator(lambda value: _id(value.strip()) if isinstance(value, str) else value)]
 Ids = Annotated[frozenset[int], NoDecode, BeforeValidator(_ids)]
 IdsOrNames = Annotated[frozenset[int | str], NoDecode, BeforeValidator(_ids_or_names)]
 
@@ -59,6 +60,8 @@ class DiscordSettings(EnvironmentSettings):
     listen: Ids = frozenset()
     help_channels: IdsOrNames = frozenset()
     staff: IdsOrNames = frozenset()
+    staff_channel: Id = None
+    staff_ping: Id = None
     learn_solved: bool = False
     solved_tag: str = "solved"
 

@@ -126,7 +126,7 @@ class TurnClient:
         return self._follow(turn_id, submit, attributes, parent)
 
     async def _submit(self, request: SubmitRequest) -> Turn:
-        request.options.has_staff = self._runtime.settings.has_staff
+        request.options.has_staff |= self._runtime.settings.has_staff
         return await self._state.submit(request)
 
     def follow_stored(self, turn_id: str) -> Updates:

@@ -18,7 +18,7 @@ class HandoffRef(_message.Message):
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
 class Handoff(_message.Message):
-    __slots__ = ("id", "room", "room_id", "conversation_id", "request", "last", "address", "opened_at", "changed_at", "waiting_since", "closed_at", "closed_by", "expires_at", "is_quiet")
+    __slots__ = ("id", "room", "room_id", "conversation_id", "request", "last", "address", "opened_at", "changed_at", "waiting_since", "closed_at", "closed_by", "expires_at", "is_quiet", "language")
     class ClosedBy(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = ()
         CLOSED_BY_UNSPECIFIED: _ClassVar[Handoff.ClosedBy]
@@ -45,6 +45,7 @@ class Handoff(_message.Message):
     CLOSED_BY_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     IS_QUIET_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
     id: str
     room: _turn_pb2_1.Room
     room_id: int
@@ -59,7 +60,8 @@ class Handoff(_message.Message):
     closed_by: Handoff.ClosedBy
     expires_at: float
     is_quiet: bool
-    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., room_id: _Optional[int] = ..., conversation_id: _Optional[str] = ..., request: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., last: _Optional[_Union[_turn_pb2_1.RoomMessage, _Mapping]] = ..., address: _Optional[str] = ..., opened_at: _Optional[float] = ..., changed_at: _Optional[float] = ..., waiting_since: _Optional[float] = ..., closed_at: _Optional[float] = ..., closed_by: _Optional[_Union[Handoff.ClosedBy, str]] = ..., expires_at: _Optional[float] = ..., is_quiet: _Optional[bool] = ...) -> None: ...
+    language: str
+    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., room_id: _Optional[int] = ..., conversation_id: _Optional[str] = ..., request: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., last: _Optional[_Union[_turn_pb2_1.RoomMessage, _Mapping]] = ..., address: _Optional[str] = ..., opened_at: _Optional[float] = ..., changed_at: _Optional[float] = ..., waiting_since: _Optional[float] = ..., closed_at: _Optional[float] = ..., closed_by: _Optional[_Union[Handoff.ClosedBy, str]] = ..., expires_at: _Optional[float] = ..., is_quiet: _Optional[bool] = ..., language: _Optional[str] = ...) -> None: ...
 
 class ListHandoffsRequest(_message.Message):
     __slots__ = ("closed", "agent", "user", "limit", "after_id")
@@ -113,6 +115,14 @@ class StaffReply(_message.Message):
     name: str
     key: str
     def __init__(self, handoff_id: _Optional[str] = ..., text: _Optional[str] = ..., name: _Optional[str] = ..., key: _Optional[str] = ...) -> None: ...
+
+class StaffAnswer(_message.Message):
+    __slots__ = ("id", "sent_at")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SENT_AT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    sent_at: float
+    def __init__(self, id: _Optional[str] = ..., sent_at: _Optional[float] = ...) -> None: ...
 
 class ListRepliesRequest(_message.Message):
     __slots__ = ("room", "after_number")

@@ -18,6 +18,9 @@ class HandoffClient(Client):
     async def reply(self, request: handoff_pb2.StaffReply) -> turn_pb2.RoomMessage:
         return await self._caller.unary(_SERVICE.methods_by_name["Reply"], request, turn_pb2.RoomMessage)
 
+    async def note_answer(self, request: handoff_pb2.StaffAnswer) -> handoff_pb2.Handoff:
+        return await self._caller.unary(_SERVICE.methods_by_name["NoteAnswer"], request, handoff_pb2.Handoff)
+
     async def close(self, request: handoff_pb2.HandoffRef) -> handoff_pb2.Handoff:
         return await self._caller.unary(_SERVICE.methods_by_name["Close"], request, handoff_pb2.Handoff)
 
@@ -36,6 +39,9 @@ class HandoffServicer(Servicer, ABC):
 
     @abstractmethod
     async def reply(self, request: handoff_pb2.StaffReply) -> turn_pb2.RoomMessage: ...
+
+    @abstractmethod
+    async def note_answer(self, request: handoff_pb2.StaffAnswer) -> handoff_pb2.Handoff: ...
 
     @abstractmethod
     async def close(self, request: handoff_pb2.HandoffRef) -> handoff_pb2.Handoff: ...

@@ -108,7 +108,7 @@ class TurnContext(_message.Message):
     def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., lease: _Optional[_Union[Lease, _Mapping]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., notes: _Optional[_Mapping[str, str]] = ..., subtask: _Optional[str] = ..., room_id: _Optional[int] = ...) -> None: ...
 
 class Turn(_message.Message):
-    __slots__ = ("id", "room", "conversation_id", "message", "agent", "parent_id", "status", "attempt", "outcome", "traceparent", "created_at", "options", "room_id", "confirms_delivery")
+    __slots__ = ("id", "room", "conversation_id", "message", "agent", "parent_id", "status", "attempt", "outcome", "traceparent", "created_at", "options", "room_id", "confirms_delivery", "is_with_staff")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROOM_FIELD_NUMBER: _ClassVar[int]
     CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]
@@ -123,6 +123,7 @@ class Turn(_message.Message):
     OPTIONS_FIELD_NUMBER: _ClassVar[int]
     ROOM_ID_FIELD_NUMBER: _ClassVar[int]
     CONFIRMS_DELIVERY_FIELD_NUMBER: _ClassVar[int]
+    IS_WITH_STAFF_FIELD_NUMBER: _ClassVar[int]
     id: str
     room: Room
     conversation_id: str
@@ -137,7 +138,8 @@ class Turn(_message.Message):
     options: _turn_pb2.TurnOptions
     room_id: int
     confirms_delivery: bool
-    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., parent_id: _Optional[str] = ..., status: _Optional[_Union[TurnStatus, str]] = ..., attempt: _Optional[int] = ..., outcome: _Optional[_Union[_turn_pb2.Outcome, _Mapping]] = ..., traceparent: _Optional[str] = ..., created_at: _Optional[float] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., room_id: _Optional[int] = ..., confirms_delivery: _Optional[bool] = ...) -> None: ...
+    is_with_staff: bool
+    def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[Room, _Mapping]] = ..., conversation_id: _Optional[str] = ..., message: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., parent_id: _Optional[str] = ..., status: _Optional[_Union[TurnStatus, str]] = ..., attempt: _Optional[int] = ..., outcome: _Optional[_Union[_turn_pb2.Outcome, _Mapping]] = ..., traceparent: _Optional[str] = ..., created_at: _Optional[float] = ..., options: _Optional[_Union[_turn_pb2.TurnOptions, _Mapping]] = ..., room_id: _Optional[int] = ..., confirms_delivery: _Optional[bool] = ..., is_with_staff: _Optional[bool] = ...) -> None: ...
 
 class TurnUpdate(_message.Message):
     __slots__ = ("draft", "ended")

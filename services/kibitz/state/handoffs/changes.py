@@ -6,13 +6,14 @@ from hashlib import sha256
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
-from kibitz.contracts.v1.handoff_pb2 import Handoff, HandoffStep, StaffReply
+from kibitz.contracts.v1.handoff_pb2 import Handoff, HandoffStep, StaffAnswer, StaffReply
 from kibitz.contracts.v1.turn_pb2 import RoomMessage, Turn
 from kibitz.shared.agents.turns.handoffs import phrase
 from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import InvalidInputError, LeaseLostError
 from kibitz.shared.platform.users import is_anonymous
 from kibitz.state.handoffs.reading import get_handoff, newest_row, row_of
+from kibitz.state.outbox.entries import tell_person, tell_staff
 from kibitz.state.rooms.messages import NOTICE, STAFF, Row, stored_message
 from kibitz.state.rooms.store import add_messages, lock_room_by_id, message_row
 from kibitz.state.tables import handoffs, messages, turns
@@ -37,6 +38,7 @@ def apply_step(connection: sa.Connection, turn: Turn, step: HandoffStep, now: fl
         place = {"room_id": turn.room_id, "conversation_id": turn.conversation_id, "user_id": turn.message.user}
         opened = {"id": turn.id, "request_id": message_id, "language": step.language, "opened_at": now}
         connection.execute(handoffs.insert().values(**opened, **place, **heard, **waiting, is_quiet=step.is_quiet))
+        tell_staff(connection, turn.id, message_id, now)
         return turn.id
     if step.kind == HandoffStep.KIND_CLOSE:
         _close(connection, row, "person", now)
@@ -56,11 +58,18 @@ def reply(connection: sa.Connection, request: StaffReply, now: float) -> tuple[H
     stored = sa.select(messages).filter_by(room_id=row.room_id, given_id=message_id)
     if not (repeated := connection.execute(stored).first()):
         added = _say(connection, row, STAFF, Utterance(id=message_id, text=request.text, name=request.name), now)
-        answered = {"last_id": added, "changed_at": now, "waiting_since": None, "expires_at": now + IDLE_SECONDS}
-        _update(connection, row, **answered, is_quiet=True, closed_at=None, closed_by=None)
+        _mark_answered(connection, row, now, last_id=added, closed_at=None, closed_by=None)
     elif repeated.role == STAFF and repeated.text != request.text:
         raise InvalidInputError(f"Another reply in this hand-off has the id {request.key!r}.")
     return get_handoff(connection, row.id), stored_message(connection.execute(stored).one())
+
+
+def note_answer(connection: sa.Connection, answer: StaffAnswer, now: float) -> Handoff:
+    row = _locked(connection, answer.id)
+    last_at = connection.scalar(sa.select(messages.c.sent_at).filter_by(id=row.last_id, role="user")) or 0
+    if row.closed_at is None and answer.sent_at >= last_at:
+        _mark_answered(connection, row, now)
+    return get_handoff(connection, row.id)
 
 
 def close(connection: sa.Connection, handoff_id: str, now: float) -> Handoff:
@@ -96,6 +105,10 @@ def _close(connection: sa.Connection, row: Row, by: str, now: float, notice: str
         _say(connection, row, NOTICE, Utterance(id=f"notice-{uuid.uuid4().hex}", text=text), now)
 
 
+def _mark_answered(connection: sa.Connection, row: Row, now: float, **more: object) -> None:
+    _update(connection, row, changed_at=now, waiting_since=None, expires_at=now + IDLE_SECONDS, is_quiet=True, **more)
+
+
 def _update(connection: sa.Connection, row: Row, **values: object) -> None:
     connection.execute(handoffs.update().filter_by(id=row.id).values(values))
 
@@ -108,4 +121,6 @@ def _say(connection: sa.Connection, row: Row, role: str, message: Utterance, now
     message.user = row.user_id
     message.reply_to = connection.scalar(theirs.order_by(messages.c.number.desc()).limit(1)) or ""
     new = message_row(message, now, conversation_id=row.conversation_id, role=role)
-    return add_messages(connection, row.room_id, [new])
+    added = add_messages(connection, row.room_id, [new])
+    tell_person(connection, row.id, added, now)
+    return added

@@ -24,6 +24,9 @@ _NEWEST = Prepared(
     .order_by(~IS_OPEN, handoffs.c.opened_at.desc())
     .limit(1)
 )
+_QUIET = Prepared(
+    sa.select(handoffs.c.id).filter_by(**bound("room_id", "user_id")).where(IS_OPEN, handoffs.c.is_quiet).limit(1)
+)
 _MESSAGES = Prepared(sa.select(messages).where(one_of(messages.c.id, "ids")))
 _OF_ROOM = Prepared(_rows.where(*(rooms.c[name] == value for name, value in bound("agent", "owner", "name").items())))
 _REPLIES = Prepared(
@@ -50,6 +53,10 @@ def is_with_staff(connection: sa.Connection, conversation_id: str, user: str) ->
     return row is not None and row.closed_at is None and row.is_quiet and row.user_id == user
 
 
+def has_quiet_handoff(connection: sa.Connection, room_id: int, user: str) -> bool:
+    return _QUIET.first(connection, room_id=room_id, user_id=user) is not None
+
+
 def described(connection: sa.Connection, rows: list[Row]) -> list[Handoff]:
     ids = [each for row in rows for each in (row.request_id, row.last_id, row.address_id) if each]
     said = {message.id: message for message in (_MESSAGES.all(connection, ids=ids) if ids else ())}
@@ -65,6 +72,7 @@ def described(connection: sa.Connection, rows: list[Row]) -> list[Handoff]:
             opened_at=row.opened_at,
             changed_at=row.changed_at,
             is_quiet=row.is_quiet,
+            language=row.language,
             waiting_since=row.waiting_since,
             expires_at=row.expires_at,
             closed_at=row.closed_at,

@@ -34,6 +34,11 @@ class HandoffService(HandoffServicer):
         await self._changed(handoff)
         return message
 
+    async def note_answer(self, request: contract.StaffAnswer) -> contract.Handoff:
+        handoff = await self._transact(lambda db: changes.note_answer(db, request, self._now()))
+        await self._changed(handoff)
+        return handoff
+
     async def close(self, request: contract.HandoffRef) -> contract.Handoff:
         check_name("hand-off", request.id)
         handoff = await self._transact(lambda db: changes.close(db, request.id, self._now()))

@@ -17,6 +17,7 @@ from kibitz.state.client_history.copies import abandoned_duplicates, drop_copies
 from kibitz.state.corrections.visitors import release_wordings
 from kibitz.state.gaps.closing import drop_misses
 from kibitz.state.lessons.erasure import blank_in_lessons
+from kibitz.state.outbox.entries import revise
 from kibitz.state.outcomes.ratings import forget_ratings
 from kibitz.state.privacy.conversation import redact_conversation
 from kibitz.state.privacy.deleted_content import DeletedContent, content_of_messages
@@ -52,6 +53,7 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
         messages.update().where(these).values(role="blank", text="").returning(messages.c.id)
     ).all()
     drop_spans(connection, rows)
+    revise(connection, rows, now)
     unanswered = sa.select(turns.c.id).where(turns.c.message_id.in_(rows), turns.c.status == "pending")
     cancelled = [cancel(connection, turn_id, now) for turn_id in connection.scalars(unanswered).all()]
     _empty_turns(connection, rows)
@@ -142,6 +144,7 @@ def edit(connection: sa.Connection, request: EditRequest, now: float) -> None:
         release_wordings(connection, this)
         drop_misses(connection, this)
     connection.execute(messages.update().where(this).values(text=new.text))
+    revise(connection, [old.id], now)
     if old.conversation_id is None:
         return
     dropped_words = set(words(old.text)) - set(words(new.text))

@@ -20,6 +20,7 @@ from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseL
 from kibitz.state.agents.versions import version_in_service
 from kibitz.state.files import attach
 from kibitz.state.handoffs.changes import apply_step
+from kibitz.state.handoffs.reading import has_quiet_handoff
 from kibitz.state.rooms.messages import Row, utterance
 from kibitz.state.rooms.store import ANNOUNCE_AGAIN_SECONDS, add_messages, lock_room, message_row, private_conversation
 from kibitz.state.tables import conversations, exchanges, messages, rooms, turn_outcomes, turns
@@ -164,7 +165,9 @@ def submit(
     }
     _ADD.run(connection, **row)
     is_ignored = conversation_id and not (addressed or request.options.help_channel)
-    return cancel(connection, turn_id, now).turn if is_ignored else get_turn(connection, turn_id)
+    turn = cancel(connection, turn_id, now).turn if is_ignored else get_turn(connection, turn_id)
+    turn.is_with_staff = request.confirms_delivery and has_quiet_handoff(connection, room_id, request.message.user)
+    return turn
 
 
 def _is_command(options: TurnOptions) -> bool:

@@ -20,3 +20,8 @@ def address_in(text: str) -> str:
         return email[0]
     phone = _PHONE.search(fold_keeping_offsets(text.strip()))
     return phone[phone.lastindex or 0] if phone else ""
+
+
+def without_addresses(text: str) -> str:
+    """Also without any other number that could be a phone's."""
+    return re.sub(_NUMBER, "[…]", _EMAIL.sub("[…]", text))

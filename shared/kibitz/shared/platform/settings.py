@@ -55,6 +55,10 @@ class Settings(EnvironmentSettings):
     admin_keys: CommaSeparated = Field((), repr=False)
     creators: CommaSeparated = ()
     web_secret: SecretStr | None = Field(None, min_length=32)
+    handoff_webhook_url: SecretStr | None = None
+    handoff_webhook_secret: SecretStr | None = None
+    # The Discord gateway's, which tells the others that there are staff.
+    discord_staff_channel: str | None = None
 
     messages_per_minute: PositiveInt | None = None
     web_messages_per_minute: PositiveInt = 20
@@ -102,7 +106,7 @@ class Settings(EnvironmentSettings):
     @property
     def has_staff(self) -> bool:
         """Whether anyone has been given a way to answer hand-offs, or to hear of them."""
-        return bool(self.staff_keys)
+        return bool(self.staff_keys or self.handoff_webhook_url or self.discord_staff_channel)
 
     @property
     def has_model(self) -> bool:

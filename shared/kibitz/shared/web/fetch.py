@@ -92,14 +92,15 @@ async def fetch(
     reads: Callable[[str], bool] | None = None,
     connections: httpx2.AsyncClient | None = None,
 ) -> Fetched:
-    """`body` is sent as JSON. Only the hosts and ports of the `trusted` URLs, which the owner wrote, may be private.
+    """`body` is sent as JSON, unless it is bytes.
 
+    Only the hosts and ports of the `trusted` URLs, which the owner wrote, may be private.
     A redirect to a URL that `follows` refuses is the answer. A media type that `reads` refuses comes with no content.
     """
-    target = _parsed(url)
+    target = parsed_url(url)
     first = target.copy_merge_params(query) if query else target
     hop = _Hop(method, first, headers or {}, body, max_bytes, follows, reads, connections)
-    owned = [] if trusted == "all" else [_parsed(each) for each in trusted]
+    owned = [] if trusted == "all" else [parsed_url(each) for each in trusted]
     try:
         async with asyncio.timeout(seconds):
             for _ in range(MAX_REDIRECTS + 1):
@@ -120,7 +121,7 @@ async def resolve(host: str) -> list[str]:
     return list(dict.fromkeys(str(address[0]) for *_, address in answers))
 
 
-def _parsed(url: str) -> httpx2.URL:
+def parsed_url(url: str) -> httpx2.URL:
     try:
         parsed = httpx2.URL(url.strip())
         has_host = parsed.host and "%" not in parsed.host
@@ -156,9 +157,12 @@ async def _exchange(hop: _Hop, address: httpx2.URL) -> Fetched | _Hop:
     headers.update(httpx2.Headers(hop.headers, encoding="utf-8"))
     headers.setdefault("Host", hop.url.netloc.decode())
     extensions = {"sni_hostname": hop.url.raw_host.decode()}
+    raw, document = (hop.body, None) if isinstance(hop.body, bytes) else (None, hop.body)
     async with (
         nullcontext(hop.connections) if hop.connections else new_connections() as client,
-        client.stream(hop.method, address, headers=headers, json=hop.body, extensions=extensions) as response,
+        client.stream(
+            hop.method, address, headers=headers, content=raw, json=document, extensions=extensions
+        ) as response,
     ):
         if response.has_redirect_location and (not hop.follows or hop.follows(_location(hop, response))):
             return _redirected(hop, response)
@@ -191,7 +195,7 @@ def _location(hop: _Hop, response: httpx2.Response) -> str:
 
 
 def _redirected(hop: _Hop, response: httpx2.Response) -> _Hop:
-    url = _parsed(_location(hop, response))
+    url = parsed_url(_location(hop, response))
     following = replace(hop, url=url) if _stays(hop.url, url) else replace(hop, url=url, headers={}, connections=None)
     return following if response.status_code in (307, 308) else replace(following, method="GET", body=None)
 

@@ -91,7 +91,8 @@ class AddresseeDetector:
         return any(map(self._context.is_me, _named_in(message))) or own_role(message) in message.role_mentions
 
     async def _partner(self, activity: ChannelActivity) -> str:
-        if activity.own_message_id and (turn_id := await self._context.store.turn_of(activity.own_message_id)):
+        own_id = activity.own_message_id
+        if own_id and (turn_id := await self._context.store.turn_of(own_id, or_handoff=True)):
             with suppress(NotFoundError):
                 return (await self._context.runtime.client(StateClient).get_turn(TurnRef(id=turn_id))).message.user
         return activity.partner

@@ -91,6 +91,8 @@ async def submit_request(
     context: BotContext, channel: DiscordChannel, said: Utterance, sender: Person
 ) -> SubmitRequest:
     options = TurnOptions(roles=map(kibitz_name, role_ids(sender)))
+    # Staff who are only named see what is written in their server, and no direct message.
+    options.has_staff = bool(context.settings.staff_channel or (context.settings.staff and not channel.is_direct))
     return SubmitRequest(room=await context.room(channel, sender), message=said, options=options)
 
 

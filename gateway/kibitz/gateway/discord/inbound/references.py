@@ -29,7 +29,9 @@ class References:
     async def reply_to(self, message: discord.Message) -> str:
         """The stored id of the message that it replies to. For a reply of the bot's, that is its turn's id."""
         quoted = quoted_in(message)
-        return "" if quoted is None else await self._context.store.turn_of(quoted.id) or str(quoted.id)
+        if quoted is None:
+            return ""
+        return (await self._context.store.stored_ids_of([quoted.id])).get(quoted.id, str(quoted.id))
 
     async def link(
         self, request: SubmitRequest, message: discord.Message, channel: DiscordChannel

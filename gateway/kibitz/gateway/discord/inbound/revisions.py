@@ -22,6 +22,7 @@ from kibitz.gateway.discord.inbound.references import file_names_of
 from kibitz.gateway.discord.storage import cursors
 from kibitz.gateway.message_edits import edit_message, forget_messages
 from kibitz.shared.agents.turns.submission import turn_id_of
+from kibitz.shared.platform.errors import NotFoundError
 
 _LOOK_BACK = timedelta(days=7)
 _COMPARED = 100
@@ -53,9 +54,10 @@ class Revisions:
 
     async def deleted(self, channel_id: int, message_ids: Collection[int]) -> None:
         """Deleting a message of the bot's forgets its whole reply, and cancels it if it is still being written."""
-        turn_ids = set((await self._context.store.turns_of(message_ids)).values())
+        turn_ids = set((await self._context.store.stored_ids_of(message_ids)).values())
         for turn_id in turn_ids:
-            await self._runtime.client(StateClient).cancel(TurnRef(id=turn_id))
+            with suppress(NotFoundError):  # A message of staff's has no turn.
+                await self._runtime.client(StateClient).cancel(TurnRef(id=turn_id))
         for room in await self._rooms_holding(channel_id, message_ids, turn_ids):
             await self._forget(room, [*map(str, message_ids), *turn_ids])
         await self._lessons.deleted(channel_id, message_ids)
@@ -79,7 +81,9 @@ class Revisions:
         ids, rooms = [*map(str, message_ids), *turn_ids], await self._rooms_of(channel_id, [])
         answers = [turn_id_of(SubmitRequest(room=room.room, message={"id": each})) for room in rooms for each in ids]
         openings = [*message_ids, *await self._context.store.messages_of(answers)]
-        return [room for room in await self._rooms_of(channel_id, openings) if await self._may_hold(room, ids)]
+        # Staff's messages are in no list of a room's.
+        found = await self._rooms_of(channel_id, openings)
+        return [room for room in found if (turn_ids and room in rooms) or await self._may_hold(room, ids)]
 
     async def _may_hold(self, room: RoomInfo, ids: Sequence[str]) -> bool:
         """Checked first, since most messages were never stored, and a revision drops the content of every trace."""

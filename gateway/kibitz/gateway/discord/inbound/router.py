@@ -33,6 +33,7 @@ from kibitz.gateway.discord.inbound.messages import (
     within_limit,
 )
 from kibitz.gateway.discord.inbound.references import References
+from kibitz.gateway.discord.inbound.staff_answers import StaffAnswers
 from kibitz.gateway.discord.outbound.replies import ReplyDelivery
 from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.storage import cursors
@@ -50,6 +51,7 @@ class MessageRouter:
         access: AccessPolicy,
         addressee: AddresseeDetector,
         help_questions: HelpQuestions,
+        staff_answers: StaffAnswers,
         listener: Listener,
         references: References,
         commands: CommandHandler,
@@ -61,6 +63,7 @@ class MessageRouter:
         self._access = access
         self._addressee = addressee
         self._help_questions = help_questions
+        self._staff_answers = staff_answers
         self._listener = listener
         self._references = references
         self._commands = commands
@@ -76,6 +79,8 @@ class MessageRouter:
         if not self._context.is_me(message.author):
             channel = await self._channel_of(message)
             addressing = await self._help_questions.classify(message, await self._addressee.classify(message, channel))
+            if await self._staff_answers.note(message, channel):
+                addressing = Addressing.OTHER
             try:
                 await self._handle(message, channel, addressing)
             except KibitzError as error:

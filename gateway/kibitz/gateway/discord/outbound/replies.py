@@ -25,7 +25,7 @@ from kibitz.gateway.discord.outbound.responder import Responder
 from kibitz.gateway.discord.outbound.writer import ReplyWriter, stream_reply
 from kibitz.gateway.discord.storage.deliveries import LeaseResult
 from kibitz.gateway.message_edits import forget_messages
-from kibitz.gateway.turns.client import Delta, TurnClient
+from kibitz.gateway.turns.client import Delta, TurnClient, ended_turn
 from kibitz.shared.agents.turns.basket import is_shop
 from kibitz.shared.platform.errors import NotFoundError, UnavailableError
 from kibitz.shared.platform.tasks import Tasks, repeat
@@ -69,15 +69,11 @@ class ReplyDelivery:
             try:
                 await self._deliver_once(turn, events, is_addressed)
                 if on_ended:
-                    await on_ended(await self._ended(turn))
+                    await on_ended(await ended_turn(TurnClient(self._runtime).follow_stored(turn.id)))
             except NotFoundError:
                 log.info("Turn %s has been erased", turn.id)
             except EXPECTED_ERRORS as error:
                 log.warning("The reply of turn %s is put off: %s", turn.id, error)
-
-    async def _ended(self, turn: Turn) -> Turn:
-        async with aclosing(TurnClient(self._runtime).follow_stored(turn.id)) as events:
-            return [event async for event in events if isinstance(event, Turn)][-1]
 
     async def _deliver_once(self, turn: Turn, events: Events, is_addressed: bool) -> None:
         channel_id = discord_id_of(turn.room.name)

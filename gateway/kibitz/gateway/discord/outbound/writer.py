@@ -5,7 +5,7 @@ Each message replies to the one before it, so one that was sent and not recorded
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from contextlib import suppress
 
 import discord
@@ -23,8 +23,8 @@ from kibitz.shared.platform.tasks import Tasks, cancel
 
 log = logging.getLogger(__name__)
 
-_MOST_SEARCHED = 500
-_NONCE_ID_CHARACTERS = 16
+MOST_SEARCHED = 500
+NONCE_ID_CHARACTERS = 16
 EDIT_SECONDS = 1
 _POLL_SECONDS = 0.25
 # Discord shows the indicator for ten seconds.
@@ -54,10 +54,10 @@ class ReplyWriter:
         self._sent = await self._context.store.parts_of(self._turn_id)
         newest = self._newest_id()
         with suppress(discord.Forbidden, discord.NotFound):
-            async for message in self.channel.history(after=discord.Object(newest), limit=_MOST_SEARCHED):
+            async for message in self.channel.history(after=discord.Object(newest), limit=MOST_SEARCHED):
                 follows = (message.reference and message.reference.message_id) == self._replied_to()
                 is_own = follows and message.type in SAID and self._context.is_me(message.author)
-                if is_own and not await self._context.store.turn_of(message.id):
+                if is_own and not await self._context.store.turn_of(message.id, or_handoff=True):
                     kind = kind_of(message)
                     await self._record(f"{kind}{sum(slot.startswith(kind) for slot in self._sent)}", message)
                     return
@@ -99,18 +99,13 @@ class ReplyWriter:
             self._shown[part.slot] = part.text
 
     async def _send(self, part: MessagePart) -> discord.Message:
-        reference = None
-        if (replied_to := self._replied_to()) and "read_message_history" not in self.missing:
-            reference = discord.MessageReference(
-                message_id=replied_to, channel_id=self.channel.id, fail_if_not_exists=False
-            )
         return await self.channel.send(
             part.text or None,
             embeds=part.cards,
             files=part.files(),
             view=view_of(part.buttons),
-            nonce=self._turn_id[:_NONCE_ID_CHARACTERS] + part.slot,
-            reference=reference,  # type: ignore[arg-type]
+            nonce=self._turn_id[:NONCE_ID_CHARACTERS] + part.slot,
+            reference=reference_to(self._replied_to(), self.channel.id, self.missing),  # type: ignore[arg-type]
             # For a preview, Discord would fetch any address that a model can be talked into writing.
             suppress_embeds=not part.cards,
         )
@@ -118,6 +113,12 @@ class ReplyWriter:
     async def _record(self, slot: str, message: discord.Message) -> None:
         self._sent[slot], self._shown[slot] = message.id, message.content
         await self._context.store.add_part(self._turn_id, slot, message.id)
+
+
+def reference_to(message_id: int | None, channel_id: int, missing: Collection[str]) -> discord.MessageReference | None:
+    if not message_id or "read_message_history" in missing:
+        return None
+    return discord.MessageReference(message_id=message_id, channel_id=channel_id, fail_if_not_exists=False)
 
 
 async def stream_reply(
@@ -136,7 +137,7 @@ async def stream_reply(
                 ended = event
         return ended
 
-    if turn.status != TURN_STATUS_PENDING:
+    if turn.status != TURN_STATUS_PENDING or turn.is_with_staff:
         return await read()
     reading = asyncio.create_task(read())
     try:

@@ -65,29 +65,33 @@ class DeliveryStore:
     async def mark_delivered(self, turn_id: str) -> None:
         await self._execute(replies.update().where(replies.c.turn_id == turn_id).values(delivered=True))
 
-    async def add_part(self, turn_id: str, slot: str, message_id: int) -> None:
-        row = {"message_id": message_id, "turn_id": turn_id, "slot": slot}
+    async def add_part(self, turn_id: str, slot: str, message_id: int, stored_id: str | None = None) -> None:
+        row = {"message_id": message_id, "turn_id": turn_id, "slot": slot, "stored_id": stored_id}
         await self._transact_on_turn(lambda db: db.execute(insert(db, parts).on_conflict_do_nothing(), row).close())
 
     async def drop_part(self, message_id: int) -> None:
         await self._execute(parts.delete().where(parts.c.message_id == message_id))
 
-    async def parts_of(self, turn_id: str) -> dict[str, int]:
-        """Message ids by slot."""
-        found = sa.select(parts).where(parts.c.turn_id == turn_id)
+    async def parts_of(self, turn_id: str, stored_id: str | None = None) -> dict[str, int]:
+        """Message ids by slot: of the turn's reply, or of that message of its hand-off."""
+        found = sa.select(parts).filter_by(turn_id=turn_id, stored_id=stored_id)
         return await self._database.read(lambda db: {row.slot: row.message_id for row in db.execute(found)})
 
     async def messages_of(self, turn_ids: Collection[str]) -> list[int]:
         found = sa.select(parts.c.message_id).where(parts.c.turn_id.in_(turn_ids))
         return await self._database.read(lambda db: list(db.scalars(found)))
 
-    async def turns_of(self, message_ids: Collection[int]) -> dict[int, str]:
-        """The turn of each of these messages that is part of a reply."""
+    async def stored_ids_of(self, message_ids: Collection[int]) -> dict[int, str]:
+        """The id in the record of what each of these carries. A reply has its turn's."""
         found = sa.select(parts).where(parts.c.message_id.in_(message_ids))
-        return await self._database.read(lambda db: {row.message_id: row.turn_id for row in db.execute(found)})
+        rows = await self._database.read(lambda db: db.execute(found).all())
+        return {row.message_id: row.stored_id or row.turn_id for row in rows}
 
-    async def turn_of(self, message_id: int) -> str | None:
-        return (await self.turns_of([message_id])).get(message_id)
+    async def turn_of(self, message_id: int, *, or_handoff: bool = False) -> str | None:
+        """The turn whose reply it is part of or, if wanted, whose hand-off it belongs to."""
+        found = sa.select(parts.c.turn_id).filter_by(message_id=message_id)
+        found = found if or_handoff else found.filter_by(stored_id=None)
+        return await self._database.read(lambda db: db.execute(found).scalar())
 
     async def _execute(self, statement: sa.Executable) -> None:
         await self._database.transact(lambda db: db.execute(statement).close())

@@ -49,6 +49,8 @@ parts = sa.Table(
     sa.Column("turn_id", sa.Text, sa.ForeignKey(_turn_id, ondelete="CASCADE"), nullable=False, index=True),
     # Which of the reply's messages it is: "text0", "cards0", "files0".
     sa.Column("slot", sa.Text, nullable=False),
+    # Set if it carries no reply of the turn's, but this message of the hand-off that the turn opened.
+    sa.Column("stored_id", sa.Text),
 )
 
 commands = sa.Table(

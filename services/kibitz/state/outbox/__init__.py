@@ -1,0 +1,1 @@
+"""What gateways have yet to push for hand-offs."""
