@@ -21,7 +21,7 @@ class ReplyCollector:
 
     def begin(self, decided: Outcome) -> None:
         """Starts an agent's reply. After a hand-over, its decisions replace those of the agent before it."""
-        for name in ("agent", "action", "commands", "intents", "state", "items"):
+        for name in ("agent", "action", "commands", "intents", "state", "items", "unmet"):
             self.outcome.ClearField(name)
         add_usage(self.outcome.usage, decided.usage)
         decided.ClearField("usage")

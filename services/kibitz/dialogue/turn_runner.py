@@ -25,9 +25,11 @@ from kibitz.dialogue.catalog_moves import CatalogMoves
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.doubts import clarifying
 from kibitz.dialogue.handoffs import Handoffs
+from kibitz.dialogue.owners_answers import give_answers
 from kibitz.dialogue.quotes import Quote
 from kibitz.dialogue.reply_collector import ReplyCollector
 from kibitz.dialogue.state_updates import after_reply, for_agent
+from kibitz.dialogue.unmet import unmet_in
 from kibitz.dialogue.unread_messages import after_unread_messages
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
@@ -144,6 +146,7 @@ class AgentTurn:
         self._handoffs = handoffs
         self._history = assignment.history
         self._activity = assignment.activity
+        self._correction_revision = assignment.correction_revisions.get(agent.name, "")
         self._now = assignment.turn.created_at
         self._journal = Journal(runtime.client(StateClient), context)
         # A plain agent's model has the quoted message in its history, and nothing else reads it.
@@ -161,9 +164,13 @@ class AgentTurn:
                 intents=intents_of(reading.commands),
                 state=request.state,
                 usage=reading.usage,
+                unmet=unmet_in(request.moves),
             )
         )
         reply.notify(owner=[*reading.notices, *documents.notices], person=documents.personal_notices)
+        await give_answers(reading, reply)
+        if not reading.commands:
+            return None
         if self._context.options.help_channel and not unprompted.is_worth_writing(request):
             reply.outcome.result = unprompted.result_of_silence(request.moves)
             return None
@@ -189,6 +196,8 @@ class AgentTurn:
         if agent.catalog:
             state = await after_unread_messages(self._runtime, agent.catalog, context, after_last_reply, self._history)
             reading, recollection = await asyncio.gather(self._read(state), self._recollect([]))
+            if not reading.commands:
+                return reading, ReplyRequest(state=state)
             plan = plan_of(reading.commands, agent.catalog)
             catalog = CatalogMoves(self._runtime, agent.catalog, agent.language, context, after_last_reply, state)
             moves = [*await catalog.carry_out(plan, recollection.preferences, self._now), *plan.other_moves]
@@ -198,10 +207,13 @@ class AgentTurn:
                 self._quote.credit(request.state, reading.commands, context.message.id)
         else:
             reading = await self._read(after_last_reply)
+            if not reading.commands:
+                return reading, ReplyRequest(state=after_last_reply)
             plan = plan_of(reading.commands)
             moves = [*plan.other_moves, *(clarifying(each, agent.language) for each in plan.doubts)]
             request.state.CopyFrom(after_last_reply)
         request.state.language = reading.language or after_last_reply.language
+        request.context.message.text = context.message.text
         moves = await routing.complete_moves(moves, reading, agent, context, documents)
         request.moves.extend(await self._handoffs.carry_out(moves, agent, request.state))
         request.has_staff = self._handoffs.can_reach_staff(agent)
@@ -220,7 +232,8 @@ class AgentTurn:
         if (consent := await self._handoffs.reading(self._context.agent)) is not None:
             return consent
         reading = await self._understand(state)
-        if self._quote:
+        self._context.message.text = reading.rest or self._context.message.text
+        if self._quote and reading.commands:
             await self._quote.adjust(reading, self._runtime, self._agent, self._context)
         return reading
 
@@ -235,7 +248,10 @@ class AgentTurn:
             gesture=context.options.gesture,
             attachments=[file.name for file in context.options.attachments],
         )
-        if self._agent.is_plain:
+        # A button is no question, and a reply that must be one of a client's values cannot be the owner's.
+        if not (context.options.gesture.WhichOneof("kind") or context.options.allowed_values):
+            request.correction_revision = self._correction_revision
+        if self._agent.is_plain and not request.correction_revision:
             return await self._read_plain(request)
         journal, step = self._journal, f"{self._agent.name}/reading"
         if (recorded := journal.recorded(step, Reading)) is not None:

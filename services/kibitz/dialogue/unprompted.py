@@ -37,7 +37,7 @@ def result_of_silence(moves: Iterable[Move]) -> Result:
 def shown_or_withheld(outcome: Outcome, assignment: Assignment) -> Outcome:
     """An outcome with no text ends the turn as cancelled, and leaves no reply in the history."""
     cited = [each for each in outcome.citations if outcome.usage.model_calls or each.score >= _SURE_WITHOUT_MODEL]
-    is_grounded = outcome.items or _any_of_the_agents(cited, assignment.uploads)
+    is_grounded = outcome.items or outcome.answer_ids or _any_of_the_agents(cited, assignment.uploads)
     # With no model, "that did not work" finds the same section again.
     if is_grounded and all(outcome.text != each.text for each in assignment.history):
         return outcome

@@ -6,8 +6,11 @@ from functools import partial
 
 from kibitz.contracts.stored.v1.command_pb2 import Reading
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
-from kibitz.contracts.v1.intent_pb2 import Meaning, MeaningRequest, UnderstandRequest
+from kibitz.contracts.v1.intent_pb2 import GroupRequest, Groups, Meaning, MeaningRequest, UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentServicer
+from kibitz.intent.corrections.grouping import group
+from kibitz.intent.corrections.indexes import AnswerIndexes
+from kibitz.intent.corrections.reading import read_corrected
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.meanings import meaning_classifier
 from kibitz.intent.local.talk import TalkClassifier, talk_classifier
@@ -32,17 +35,29 @@ class IntentService(IntentServicer):
         self._model = model
         self._derived = IndexCache(runtime.settings.data_dir, "kibitz.intent")
         self._reader_data = PerVersion(runtime, self._learn)
+        self._answers = AnswerIndexes(runtime)
 
-    def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
-        return self._reader_data.prepare(request)
+    async def prepare(self, request: AgentRef) -> AsyncGenerator[Progress, None]:
+        async for progress in self._reader_data.prepare(request):
+            yield progress
+        await self._answers.get(await self._runtime.agents.get(request))
 
     async def understand(self, request: UnderstandRequest) -> Reading:
         agent = await self._runtime.agents.get(request.agent)
         wants_model = agent.reader == "model" and not (agent.is_plain or request.without_model)
         model = self._model if wants_model and self._model.available(agent, "understand") else None
-        reading = await understand(request, agent, await self._reader_data.get(request.agent), model)
+        data = await self._reader_data.get(request.agent)
+        read = partial(understand, agent=agent, data=data, model=model)
+        if request.correction_revision and (index := await self._answers.get(agent, request.correction_revision)):
+            reading = await read_corrected(request, index, data if isinstance(data, Domain) else None, read)
+        else:
+            reading = await read(request)
         annotate(reading_attributes(reading))
         return reading
+
+    async def group(self, request: GroupRequest) -> Groups:
+        paraphrases = await self._answers.paraphrases(await self._runtime.agents.get(request.agent))
+        return await self._runtime.workers.threads.run("gaps", partial(group, request, paraphrases))
 
     async def means(self, request: MeaningRequest) -> Meaning:
         agent = await self._runtime.agents.get(request.agent)

@@ -27,6 +27,7 @@ from kibitz.state.agents.registry import Drafts, RegistryService
 from kibitz.state.client_history.service import ClientHistoryService
 from kibitz.state.conversations import service as conversations
 from kibitz.state.corrections.service import CorrectionService
+from kibitz.state.gaps import service as gaps
 from kibitz.state.handoffs.service import HandoffService
 from kibitz.state.lessons.service import LessonService
 from kibitz.state.migrations.upgrade import upgrade
@@ -218,6 +219,7 @@ async def start(runtime: Runtime) -> None:
     await runtime.serve(SigningService(runtime))
     await runtime.serve(StateExport(runtime), "state")
     await outcomes.start(runtime)
+    await gaps.start(runtime)
     await traces.start(runtime)
     await geocoding.start(runtime)
 

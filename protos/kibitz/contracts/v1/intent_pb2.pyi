@@ -28,7 +28,7 @@ class Meaning(_message.Message):
     def __init__(self, holds: _Optional[bool] = ...) -> None: ...
 
 class UnderstandRequest(_message.Message):
-    __slots__ = ("agent", "text", "state", "history", "without_model", "gesture", "attachments")
+    __slots__ = ("agent", "text", "state", "history", "without_model", "gesture", "attachments", "correction_revision", "answered_questions")
     AGENT_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -36,6 +36,8 @@ class UnderstandRequest(_message.Message):
     WITHOUT_MODEL_FIELD_NUMBER: _ClassVar[int]
     GESTURE_FIELD_NUMBER: _ClassVar[int]
     ATTACHMENTS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTION_REVISION_FIELD_NUMBER: _ClassVar[int]
+    ANSWERED_QUESTIONS_FIELD_NUMBER: _ClassVar[int]
     agent: _agent_pb2.AgentRef
     text: str
     state: _dialogue_state_pb2.DialogueState
@@ -43,4 +45,26 @@ class UnderstandRequest(_message.Message):
     without_model: bool
     gesture: _turn_pb2.Gesture
     attachments: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., without_model: _Optional[bool] = ..., gesture: _Optional[_Union[_turn_pb2.Gesture, _Mapping]] = ..., attachments: _Optional[_Iterable[str]] = ...) -> None: ...
+    correction_revision: str
+    answered_questions: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., text: _Optional[str] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., without_model: _Optional[bool] = ..., gesture: _Optional[_Union[_turn_pb2.Gesture, _Mapping]] = ..., attachments: _Optional[_Iterable[str]] = ..., correction_revision: _Optional[str] = ..., answered_questions: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class GroupRequest(_message.Message):
+    __slots__ = ("agent", "texts", "earlier_texts", "earlier_vectors")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    TEXTS_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_TEXTS_FIELD_NUMBER: _ClassVar[int]
+    EARLIER_VECTORS_FIELD_NUMBER: _ClassVar[int]
+    agent: _agent_pb2.AgentRef
+    texts: _containers.RepeatedScalarFieldContainer[str]
+    earlier_texts: _containers.RepeatedScalarFieldContainer[str]
+    earlier_vectors: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, agent: _Optional[_Union[_agent_pb2.AgentRef, _Mapping]] = ..., texts: _Optional[_Iterable[str]] = ..., earlier_texts: _Optional[_Iterable[str]] = ..., earlier_vectors: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
+class Groups(_message.Message):
+    __slots__ = ("positions", "vectors")
+    POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    VECTORS_FIELD_NUMBER: _ClassVar[int]
+    positions: _containers.RepeatedScalarFieldContainer[int]
+    vectors: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, positions: _Optional[_Iterable[int]] = ..., vectors: _Optional[_Iterable[bytes]] = ...) -> None: ...

@@ -17,6 +17,9 @@ class IntentClient(Client):
     async def understand(self, request: intent_pb2.UnderstandRequest) -> command_pb2.Reading:
         return await self._caller.unary(_SERVICE.methods_by_name["Understand"], request, command_pb2.Reading)
 
+    async def group(self, request: intent_pb2.GroupRequest) -> intent_pb2.Groups:
+        return await self._caller.unary(_SERVICE.methods_by_name["Group"], request, intent_pb2.Groups)
+
     async def means(self, request: intent_pb2.MeaningRequest) -> intent_pb2.Meaning:
         return await self._caller.unary(_SERVICE.methods_by_name["Means"], request, intent_pb2.Meaning)
 
@@ -29,6 +32,9 @@ class IntentServicer(Servicer, ABC):
 
     @abstractmethod
     async def understand(self, request: intent_pb2.UnderstandRequest) -> command_pb2.Reading: ...
+
+    @abstractmethod
+    async def group(self, request: intent_pb2.GroupRequest) -> intent_pb2.Groups: ...
 
     @abstractmethod
     async def means(self, request: intent_pb2.MeaningRequest) -> intent_pb2.Meaning: ...

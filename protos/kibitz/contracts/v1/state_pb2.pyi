@@ -167,7 +167,7 @@ class ClaimRequest(_message.Message):
     def __init__(self, conversation_id: _Optional[str] = ...) -> None: ...
 
 class Assignment(_message.Message):
-    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps", "settings", "uploads", "activity", "handoff", "staff_replies")
+    __slots__ = ("lease", "lease_seconds", "turn", "state", "history", "steps", "settings", "uploads", "activity", "handoff", "staff_replies", "correction_revisions")
     class StepsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -176,6 +176,13 @@ class Assignment(_message.Message):
         value: bytes
         def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
     class SettingsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class CorrectionRevisionsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -193,6 +200,7 @@ class Assignment(_message.Message):
     ACTIVITY_FIELD_NUMBER: _ClassVar[int]
     HANDOFF_FIELD_NUMBER: _ClassVar[int]
     STAFF_REPLIES_FIELD_NUMBER: _ClassVar[int]
+    CORRECTION_REVISIONS_FIELD_NUMBER: _ClassVar[int]
     lease: _turn_pb2_1.Lease
     lease_seconds: float
     turn: _turn_pb2_1.Turn
@@ -204,7 +212,8 @@ class Assignment(_message.Message):
     activity: _rooms_pb2.RecentActivity
     handoff: _handoff_pb2.Handoff
     staff_replies: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., activity: _Optional[_Union[_rooms_pb2.RecentActivity, _Mapping]] = ..., handoff: _Optional[_Union[_handoff_pb2.Handoff, _Mapping]] = ..., staff_replies: _Optional[_Iterable[int]] = ...) -> None: ...
+    correction_revisions: _containers.ScalarMap[str, str]
+    def __init__(self, lease: _Optional[_Union[_turn_pb2_1.Lease, _Mapping]] = ..., lease_seconds: _Optional[float] = ..., turn: _Optional[_Union[_turn_pb2_1.Turn, _Mapping]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., steps: _Optional[_Mapping[str, bytes]] = ..., settings: _Optional[_Mapping[str, str]] = ..., uploads: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., activity: _Optional[_Union[_rooms_pb2.RecentActivity, _Mapping]] = ..., handoff: _Optional[_Union[_handoff_pb2.Handoff, _Mapping]] = ..., staff_replies: _Optional[_Iterable[int]] = ..., correction_revisions: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class RecordStepRequest(_message.Message):
     __slots__ = ("lease", "name", "result")

@@ -7,6 +7,7 @@ each term of either question must also have its counterpart in the other.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz.distance import OSA
@@ -43,7 +44,7 @@ class Paraphrases:
 
     def __init__(self, encoder: Encoder, language: str) -> None:
         self.encoder = encoder
-        self._reader = term_reader(language)
+        self.reader = term_reader(language)
         examples = self.encode(language_data(language, "examples.unrelated.documents"))
         self._unrelated = float(np.median((examples @ examples.T)[np.triu_indices(len(examples), 1)]))
         self._usual_word = self.encode(language_data(language, "examples.words.everyday")).mean(axis=0)
@@ -61,7 +62,7 @@ class Paraphrases:
     def _compared(self, one: str, other: str, position: int, similarity: float) -> Likeness:
         if words(one) == words(other):
             return Likeness(position, 1, True, True)
-        left, right = self._reader.read(one), self._reader.read(other)
+        left, right = self.reader.read(one), self.reader.read(other)
         spare = self._without_counterpart(self._unshared(left, right), self._unshared(right, left), similarity)
         if similarity >= _NEAR_WITH_WORDS_LEFT_OUT:
             spare = _without_implied(spare, left, right)
@@ -74,10 +75,10 @@ class Paraphrases:
     def _unshared(self, own: Sequence[Term], others: Sequence[Term]) -> list[Term]:
         """It takes "gift card" for "giftcard", too."""
         shared = {each.stem for each in others}
-        form = self._reader.lexicon.form
-        for first, second in zip(others, others[1:], strict=False):
+        form = self.reader.lexicon.form
+        for first, second in pairwise(others):
             shared |= {each.stem for each in own if form(each.word) == form([first.word, second.word])}
-        for first, second in zip(own, own[1:], strict=False):
+        for first, second in pairwise(own):
             if any(form(each.word) == form([first.word, second.word]) for each in others):
                 shared |= {first.stem, second.stem}
         return list({each.stem: each for each in own if each.stem not in shared}.values())
@@ -99,9 +100,9 @@ class Paraphrases:
 
     def _are_counterparts(self, one: Term, other: Term, nearness: float) -> bool:
         short, long = sorted((one.stem, other.stem), key=len)
-        if any(long == prefix + short for prefix in self._reader.negating_prefixes):
+        if any(long == prefix + short for prefix in self.reader.negating_prefixes):
             return False
-        things, forms = self._reader.lexicon.things, [self._reader.lexicon.form(it.word) for it in (one, other)]
+        things, forms = self.reader.lexicon.things, [self.reader.lexicon.form(it.word) for it in (one, other)]
         if things.differ(*forms):
             return False
         is_typo = len(one.word) >= _SHORTEST_TYPO and OSA.distance(one.word, other.word) <= 1
@@ -129,7 +130,9 @@ def _without_implied(spare: Sequence[Term], left: Sequence[Term], right: Sequenc
 def _go_other_ways(left: Sequence[Term], right: Sequence[Term]) -> bool:
     """As "from Canada" and "to Canada" do, or "PDF to Word" and "Word to PDF"."""
     shared = {each.stem for each in left} & {each.stem for each in right}
-    own, others = ({(it.direction, it.stem) for it in side if it.direction and it.stem in shared} for side in (left, right))
+    own, others = (
+        {(it.direction, it.stem) for it in side if it.direction and it.stem in shared} for side in (left, right)
+    )
     return bool(own - others) and bool(others - own)
 
 

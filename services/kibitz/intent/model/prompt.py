@@ -66,6 +66,7 @@ def prompt(request: UnderstandRequest, agent: Agent, context: ReadingContext, do
         other_fields=_other_fields(domain) if domain else [],
         named_kinds=_named_kinds(domain) if domain else [],
         examples=_examples(domain.catalog) if domain else [],
+        has_answers=bool(request.correction_revision),
         is_shop=domain and is_shop(domain.catalog),
         options=domain.options[:_OPTIONS_LISTED] if domain else [],
     )
@@ -77,6 +78,7 @@ def prompt(request: UnderstandRequest, agent: Agent, context: ReadingContext, do
             for each, tokens in reversed(list(newest_first))
         ],
         **(_catalog_part(text, context, domain) if domain else {}),
+        "answered": [markdown.clip(each, _LONGEST_SUBJECT) for each in request.answered_questions],
         "attached": [name[:60] for name in request.attachments],
         "message": text,
     }

@@ -11,6 +11,7 @@ from kibitz.shared.agents.turns.submission import check_name
 from kibitz.shared.platform.database import insert
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError, TooLargeError
 from kibitz.shared.platform.storable import storable
+from kibitz.state.gaps.misses import note_rating
 from kibitz.state.outcomes.totals import add_counts, day_of
 from kibitz.state.tables import ratings, turn_outcomes
 from kibitz.state.turns.lifecycle import locked_turn
@@ -36,7 +37,7 @@ def rate(connection: sa.Connection, request: Rating, now: float) -> Rating:
         raise InvalidInputError("A rating is 1, -1, or 0 to withdraw it.")
     if (length := len(request.comment)) > MAX_COMMENT_CHARACTERS:
         raise TooLargeError(f"The comment has {length:,} characters. The limit is {MAX_COMMENT_CHARACTERS:,}.")
-    reply_seen_by(connection, request.turn_id, request.user)
+    turn = reply_seen_by(connection, request.turn_id, request.user)
     key = {"turn_id": request.turn_id, "user_id": request.user}
     comment = storable(request.comment).strip() if request.rating else ""
     if request.rating:
@@ -50,6 +51,7 @@ def rate(connection: sa.Connection, request: Rating, now: float) -> Rating:
     before = connection.execute(sa.select(turn_outcomes).filter_by(turn_id=request.turn_id)).one()
     [after] = _summarize(connection, [request.turn_id])
     if after != before.rating:
+        note_rating(connection, turn, after, now)
         moves = {before.rating: -1, after: 1}
         counts = Counter({_COLUMNS[rating]: change for rating, change in moves.items() if rating})
         add_counts(connection, {(day_of(before.ended_at), before.agent): counts})

@@ -194,6 +194,7 @@ class _TurnRedactor:
                 evidence.aspect = "" if redactor.holds(evidence.aspect) else evidence.aspect
         for notices in (outcome.notices, outcome.personal_notices):
             keep_only(notices, lambda notice: not redactor.holds(notice))
+        outcome.unmet[:] = map(redactor.redacted, list(outcome.unmet))
         if outcome.HasField("failure"):
             outcome.failure.message = redactor.redacted(outcome.failure.message)
         if outcome.HasField("state"):

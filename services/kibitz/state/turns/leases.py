@@ -12,6 +12,7 @@ from kibitz.shared.platform.database.prepared import Prepared
 from kibitz.shared.platform.errors import LeaseLostError
 from kibitz.shared.platform.users import is_anonymous
 from kibitz.state.accounts.settings import get_settings
+from kibitz.state.corrections.store import revisions
 from kibitz.state.files import uploads_of
 from kibitz.state.handoffs.reading import get_handoff, newest_row, reply_numbers
 from kibitz.state.rooms.messages import recent_activity
@@ -61,6 +62,7 @@ def claim(connection: sa.Connection, conversation_id: str, now: float, seconds: 
         steps=steps_of(connection, turn.id),
         settings=get_settings(connection, SettingsScope(user=turn.message.user, agent=turn.room.agent)),
         uploads=uploads_of(connection, conversation_id),
+        correction_revisions=revisions(connection),
         activity=None if is_anonymous(turn.room.owner) else recent_activity(connection, turn, history, now),
     )
     if handoff:

@@ -19,6 +19,7 @@ from kibitz.shared.platform.database.prepared import Prepared, bound
 from kibitz.shared.platform.errors import InvalidInputError, KibitzError, LeaseLostError, NotFoundError
 from kibitz.state.agents.versions import version_in_service
 from kibitz.state.files import attach
+from kibitz.state.gaps.misses import note_misses
 from kibitz.state.handoffs.changes import apply_step
 from kibitz.state.handoffs.reading import has_quiet_handoff
 from kibitz.state.rooms.messages import Row, utterance
@@ -293,6 +294,7 @@ def _end(
     )
     turn.status = STATUSES[status]
     turn.outcome.CopyFrom(outcome)
+    note_misses(connection, turn, now)
     if waiting := first_in_line(connection, turn.conversation_id):
         return TurnChange(turn, waiting.traceparent, has_just_ended=True, next_turn_id=waiting.id)
     return TurnChange(turn, has_just_ended=True)

@@ -102,7 +102,7 @@ class Command(_message.Message):
     def __init__(self, verb: _Optional[_Union[Verb, str]] = ..., said: _Optional[str] = ..., key: _Optional[str] = ..., value: _Optional[str] = ..., bounds: _Optional[_Union[_dialogue_state_pb2.Bounds, _Mapping]] = ..., item_ids: _Optional[_Iterable[str]] = ..., lasting: _Optional[bool] = ..., soft: _Optional[bool] = ..., reader: _Optional[_Union[Reader, str]] = ..., answers: _Optional[_Iterable[str]] = ..., doubt: _Optional[str] = ..., line: _Optional[_Union[_dialogue_state_pb2.BasketLine, _Mapping]] = ..., unplaced: _Optional[bool] = ..., is_option: _Optional[bool] = ..., namesake_ids: _Optional[_Iterable[str]] = ..., may_ask: _Optional[bool] = ..., is_unsure: _Optional[bool] = ...) -> None: ...
 
 class Reading(_message.Message):
-    __slots__ = ("commands", "dropped", "language", "standalone", "enriching_questions", "usage", "notices", "model_unavailable")
+    __slots__ = ("commands", "dropped", "language", "standalone", "enriching_questions", "usage", "notices", "model_unavailable", "answers", "rest")
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
     DROPPED_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
@@ -111,6 +111,8 @@ class Reading(_message.Message):
     USAGE_FIELD_NUMBER: _ClassVar[int]
     NOTICES_FIELD_NUMBER: _ClassVar[int]
     MODEL_UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
+    ANSWERS_FIELD_NUMBER: _ClassVar[int]
+    REST_FIELD_NUMBER: _ClassVar[int]
     commands: _containers.RepeatedCompositeFieldContainer[Command]
     dropped: _containers.RepeatedCompositeFieldContainer[Dropped]
     language: str
@@ -119,7 +121,9 @@ class Reading(_message.Message):
     usage: _message_pb2.Usage
     notices: _containers.RepeatedScalarFieldContainer[str]
     model_unavailable: bool
-    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., dropped: _Optional[_Iterable[_Union[Dropped, _Mapping]]] = ..., language: _Optional[str] = ..., standalone: _Optional[str] = ..., enriching_questions: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., model_unavailable: _Optional[bool] = ...) -> None: ...
+    answers: _containers.RepeatedCompositeFieldContainer[OwnersAnswer]
+    rest: str
+    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., dropped: _Optional[_Iterable[_Union[Dropped, _Mapping]]] = ..., language: _Optional[str] = ..., standalone: _Optional[str] = ..., enriching_questions: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., model_unavailable: _Optional[bool] = ..., answers: _Optional[_Iterable[_Union[OwnersAnswer, _Mapping]]] = ..., rest: _Optional[str] = ...) -> None: ...
 
 class Dropped(_message.Message):
     __slots__ = ("command", "reason", "unknown_names")
@@ -146,3 +150,13 @@ class Dropped(_message.Message):
     reason: Dropped.Reason
     unknown_names: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, command: _Optional[_Union[Command, _Mapping]] = ..., reason: _Optional[_Union[Dropped.Reason, str]] = ..., unknown_names: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class OwnersAnswer(_message.Message):
+    __slots__ = ("id", "text", "said")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    SAID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    text: str
+    said: str
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., said: _Optional[str] = ...) -> None: ...

@@ -189,7 +189,7 @@ class ImportedHistory(_message.Message):
     def __init__(self, opening_turn_id: _Optional[str] = ..., history: _Optional[_Iterable[_Union[_message_pb2.Utterance, _Mapping]]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., unread: _Optional[int] = ...) -> None: ...
 
 class Outcome(_message.Message):
-    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent", "commands", "personal_notices", "basket", "quick_replies", "result", "handoff_id", "choices", "staff_replies")
+    __slots__ = ("text", "intents", "action", "state", "items", "blocks", "usage", "notices", "failure", "files", "citations", "agent", "commands", "personal_notices", "basket", "quick_replies", "result", "handoff_id", "choices", "staff_replies", "answer_ids", "unmet")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     INTENTS_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
@@ -210,6 +210,8 @@ class Outcome(_message.Message):
     HANDOFF_ID_FIELD_NUMBER: _ClassVar[int]
     CHOICES_FIELD_NUMBER: _ClassVar[int]
     STAFF_REPLIES_FIELD_NUMBER: _ClassVar[int]
+    ANSWER_IDS_FIELD_NUMBER: _ClassVar[int]
+    UNMET_FIELD_NUMBER: _ClassVar[int]
     text: str
     intents: _containers.RepeatedScalarFieldContainer[Intent]
     action: Action
@@ -230,4 +232,6 @@ class Outcome(_message.Message):
     handoff_id: str
     choices: int
     staff_replies: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[_command_pb2.Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[_catalog_pb2.Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[Result, str]] = ..., handoff_id: _Optional[str] = ..., choices: _Optional[int] = ..., staff_replies: _Optional[_Iterable[int]] = ...) -> None: ...
+    answer_ids: _containers.RepeatedScalarFieldContainer[str]
+    unmet: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, text: _Optional[str] = ..., intents: _Optional[_Iterable[_Union[Intent, str]]] = ..., action: _Optional[_Union[Action, str]] = ..., state: _Optional[_Union[_dialogue_state_pb2.DialogueState, _Mapping]] = ..., items: _Optional[_Iterable[_Union[_catalog_pb2.Item, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., failure: _Optional[_Union[Failure, _Mapping]] = ..., files: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., citations: _Optional[_Iterable[_Union[Citation, _Mapping]]] = ..., agent: _Optional[str] = ..., commands: _Optional[_Iterable[_Union[_command_pb2.Command, _Mapping]]] = ..., personal_notices: _Optional[_Iterable[str]] = ..., basket: _Optional[_Union[_catalog_pb2.Basket, _Mapping]] = ..., quick_replies: _Optional[_Iterable[str]] = ..., result: _Optional[_Union[Result, str]] = ..., handoff_id: _Optional[str] = ..., choices: _Optional[int] = ..., staff_replies: _Optional[_Iterable[int]] = ..., answer_ids: _Optional[_Iterable[str]] = ..., unmet: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -1,0 +1,75 @@
+"""Reads a message for an agent with corrections: the owner's answers come first, and the rest is read as usual."""
+
+from collections.abc import Awaitable, Callable
+
+from kibitz.contracts.stored.v1 import command_pb2 as verbs
+from kibitz.contracts.stored.v1.command_pb2 import Command, OwnersAnswer, Reading
+from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
+from kibitz.intent.corrections.answers import AnswerIndex
+from kibitz.intent.domain.domain import Domain
+from kibitz.shared.agents.turns.commands import MAX_VALUE_CHARACTERS
+from kibitz.shared.language.text import sentences
+from kibitz.shared.platform.repeated_fields import keep_only
+from kibitz.shared.platform.workers.turn_steps import run_step
+
+_MOST_SENTENCES = 8
+_MOST_SHOWN_TO_MODEL = 4
+_ASKING = (verbs.VERB_CONSULT, verbs.VERB_ACT, verbs.VERB_ASK)
+
+
+async def read_corrected(
+    request: UnderstandRequest,
+    index: AnswerIndex,
+    domain: Domain | None,
+    read: Callable[[UnderstandRequest], Awaitable[Reading]],
+) -> Reading:
+    message = _Message(index, domain)
+    await run_step(message.answer_sentences, request.text)
+    reading = Reading()
+    if message.is_open:
+        request.text, request.answered_questions[:] = message.rest, list(message.near)[:_MOST_SHOWN_TO_MODEL]
+        reading = await read(request)
+        await run_step(message.answer_commands, reading)
+    reading.answers.extend(message.answers)
+    reading.rest = message.rest if reading.commands else ""
+    return reading
+
+
+class _Message:
+    def __init__(self, index: AnswerIndex, domain: Domain | None) -> None:
+        self._index = index
+        self._domain = domain
+        self.rest = ""
+        self.answers: list[OwnersAnswer] = []
+        self.near: dict[str, None] = {}
+
+    @property
+    def is_open(self) -> bool:
+        return not self.answers or bool(self._index.reader.read(self.rest))
+
+    def answer_sentences(self, text: str) -> None:
+        self.rest = self._index.meanings.rewritten(text, self._domain)
+        if not self._answer(self.rest, self.rest) and len(parts := sentences(self.rest)) > 1:
+            for part in parts[:_MOST_SENTENCES]:
+                self._answer(part, part)
+
+    def answer_commands(self, reading: Reading) -> None:
+        """A reader finds a question within a sentence, and a model makes it stand alone."""
+        if keep_only(reading.commands, lambda command: not self._answer_command(command)):
+            keep_only(reading.commands, lambda command: command.verb != verbs.VERB_CHAT)
+            reading.ClearField("standalone")
+
+    def _answer_command(self, command: Command) -> bool:
+        question = command.value if command.reader == verbs.READER_MODEL else command.said
+        is_new = question != self.rest
+        return command.verb in _ASKING and is_new and self._answer(question, command.said)
+
+    def _answer(self, question: str, said: str) -> bool:
+        match = self._index.match(question, self._domain)
+        self.near |= dict.fromkeys(match.near)
+        if match.answer:
+            self.answers.append(
+                OwnersAnswer(id=match.answer.id, text=match.answer.text, said=said[:MAX_VALUE_CHARACTERS])
+            )
+            self.rest = self.rest.replace(said, "", 1).strip()
+        return match.answer is not None
