@@ -164,13 +164,16 @@ def index(
 def eval_(
     agent: Annotated[Path, _path_argument(metavar="PATH", help="The agent: a manifest, or a folder that has one.")],
     files: Annotated[
-        list[Path], typer.Argument(metavar="CONVERSATIONS.yaml...", help="Messages, and what each should lead to.")
-    ],
+        list[Path] | None, typer.Argument(metavar="[CONVERSATIONS.yaml]...", help="Messages, and what each should lead to.")
+    ] = None,
+    answers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="An export of the page Answers, to put in force and to test.")
+    ] = None,
 ) -> None:
     """Hold test conversations with an agent, and print what differs. Exits with 1 if anything does."""
     from kibitz.cli.evaluation.runner import run_evaluation
 
-    _run(run_evaluation(agent, files))
+    _run(run_evaluation(agent, files or [], answers))
 
 
 @_command

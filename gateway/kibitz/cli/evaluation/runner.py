@@ -8,6 +8,9 @@ from pathlib import Path
 
 import typer
 
+from kibitz.cli.evaluation.answers import conversations_of, put_in_force, read_answers
+from kibitz.contracts.v1.corrections_rpc import CorrectionClient
+from kibitz.gateway.answers import Answer
 from kibitz.cli.embedded import serving
 from kibitz.cli.environment import log_to_file
 from kibitz.cli.evaluation.comparison import differences
@@ -19,25 +22,29 @@ from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.language.text import language
-from kibitz.shared.platform.errors import KibitzError
+from kibitz.shared.platform.errors import InvalidInputError, KibitzError
 from kibitz.shared.platform.settings import Settings
 
 
-async def run_evaluation(agent: Path, files: Sequence[Path]) -> None:
+async def run_evaluation(agent: Path, files: Sequence[Path], exported: Path | None = None) -> None:
+    if not (files or exported):
+        raise InvalidInputError("Name a file of conversations, or one of answers with --answers.")
     source = AgentSource(agent)
     for warning in source.bundle.warnings:
         typer.echo(f"warning: {warning}", err=True)
     conversations = [conversation for file in files for conversation in read_conversations(file, source.bundle)]
+    answers = read_answers(exported, source.bundle.agent.name) if exported else []
+    conversations += conversations_of(answers, exported) if exported else []
     settings = Settings.read()
     log_to_file(settings)
-    passed = await _count_passed(settings, source, conversations)
+    passed = await _count_passed(settings, source, conversations, answers)
     model = "with a model" if settings.has_model else "with no model"
     typer.echo(f"{passed} of {len(conversations)} conversations passed, {model}.")
     if passed < len(conversations):
         raise typer.Exit(1)
 
 
-async def _count_passed(settings: Settings, source: AgentSource, conversations: Sequence[ScriptedConversation]) -> int:
+async def _count_passed(settings: Settings, source: AgentSource, conversations: Sequence[ScriptedConversation], answers: Sequence[Answer]) -> int:
     # Publishing activates an agent, so one under test must stay away from the database that serves people.
     apart = settings.model_copy(update={"data_dir": settings.data_dir / "eval", "database_url": None, "nats_url": None})
     item_names = {item.id: item.name for item in source.bundle.items}
@@ -50,6 +57,7 @@ async def _count_passed(settings: Settings, source: AgentSource, conversations: 
 
     passed = 0
     async with serving(apart, [source], announce, partial(AgentSource.publish, force=True, take_over=True)) as runtime:
+        await put_in_force(runtime.client(CorrectionClient), source.bundle.agent.name, answers)
         for conversation in conversations:
             reports = [
                 report

@@ -5,6 +5,7 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
+from kibitz.gateway.http.owner import gaps
 from kibitz.gateway.http import agents, catalogs, channels, files, handoffs, health, memory, notebooks, tools, turns
 from kibitz.gateway.http.access import AccessMiddleware
 from kibitz.gateway.http.context import GatewayContext
@@ -37,7 +38,7 @@ def create_app(context: GatewayContext) -> FastAPI:
     # This only tells OpenAPI about keys. The middleware checks them.
     described_keys = [Depends(HTTPBearer(auto_error=False))]
     api = (openai, turns, channels, agents, files, memory, notebooks, tools, catalogs, handoffs, mcp)
-    for routes in (*api, owner_turns, conversations, answers, inbox, system, metrics):
+    for routes in (*api, owner_turns, conversations, answers, gaps, inbox, system, metrics):
         app.include_router(routes.router, dependencies=described_keys)
     app.include_router(web.router)
     return app

@@ -13,13 +13,16 @@ class ApiError extends Error {
 export const hasKey = () => Boolean(readSession("key"));
 export const useKey = (key) => writeSession("key", key);
 
-export async function fetchJson(path, method = "GET", json = undefined, signal = undefined) {
+async function call(path, method = "GET", json = undefined, signal = undefined) {
   const headers = hasKey() ? { Authorization: `Bearer ${readSession("key")}` } : {};
   if (json !== undefined) headers["Content-Type"] = "application/json";
   const response = await fetch(`owner/api/${path}`, { method, headers, signal, body: JSON.stringify(json) }).catch(() => {
     throw new ApiError(0, "The server does not answer.");
   });
+  if (response.ok) return response;
   const body = await response.json().catch(() => null);
-  if (!response.ok) throw new ApiError(response.status, body?.error?.message ?? `The server answered ${response.status}.`, body?.error?.code);
-  return body;
+  throw new ApiError(response.status, body?.error?.message ?? `The server answered ${response.status}.`, body?.error?.code);
 }
+
+export const fetchJson = async (...request) => (await call(...request)).json().catch(() => null);
+export const fetchFile = async (path) => (await call(path)).blob();

@@ -2,6 +2,8 @@
 // `page(value, filters)` resolves to the content. One with a `label` is in the navigation, and one without is `under` another.
 // The content's `onshown()`, if it has one, is called once it is on the page.
 
+import { answersPage } from "./answers.js";
+import { gapsPage } from "./gaps.js";
 import { inboxPage } from "./inbox.js";
 import { conversationPage, conversationsPage } from "./conversations.js";
 import { servicesPage, sleepPage } from "./system.js";
@@ -13,6 +15,8 @@ export const PAGES = {
   conversation: { under: "conversations", page: conversationPage },
   turns: { label: "Turns", page: turnsPage },
   inbox: { label: "Inbox", page: inboxPage },
+  gaps: { label: "Gaps", page: gapsPage },
+  answers: { label: "Answers", page: answersPage },
   turn: { under: "turns", page: turnPage },
   failed: { label: "Failed", page: failedPage },
   services: { label: "Services", page: servicesPage },

@@ -1,0 +1,273 @@
+"""Gaps and the owner's corrections, through HTTP, with every service running."""
+
+import asyncio
+import csv
+import io
+import json
+import uuid
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from importlib.resources import files
+from types import SimpleNamespace
+
+import httpx2
+import pytest
+import pytest_asyncio
+
+from kibitz.cli.services import SERVICES, running
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.v1.privacy_pb2 import BlankRequest, EditRequest, ExpireRequest, UserRef
+from kibitz.contracts.v1.export_rpc import ExportClient
+from kibitz.contracts.v1.privacy_rpc import PrivacyClient
+from kibitz.contracts.v1.turn_pb2 import Room
+from kibitz.gateway.http.server import http_server
+from kibitz.gateway.publisher import Publisher
+from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.authoring.load import load_agent
+from kibitz.shared.platform.runtime import Host
+from kibitz.shared.platform.settings import Settings
+from kibitz.state.tables import misses
+from tests.support.clock import Clock
+from tests.support.eval_command import run_eval
+from tests.support.model_server import ModelServer
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+MANUAL = """# Player
+
+## Subtitles
+
+Press S while a film plays to choose its subtitles.
+
+## Shipping
+
+We ship remote controls within the United Kingdom.
+"""
+MANIFESTS = {"desk": "knowledge: manual.md\nmemory: false\nhandoff: {}", "plain": "prompt: Be kind.\nmemory: false"}
+SHOP = "demo-shop"
+CANADA = "Yes, in **five** days."
+
+
+class Site:
+    def __init__(self, runtime, http):
+        self.runtime, self.http = runtime, http
+
+    async def say(self, agent, text, user=None, **more):
+        turn = {"agent": agent, "user": user or uuid.uuid4().hex, "conversation": "chat", "text": text, **more}
+        return (await self.http.post("/v1/turns", json=turn)).raise_for_status().json()
+
+    async def put(self, agent, wording, text, **more):
+        return await self.http.post("/owner/api/answers", json={"agent": agent, "wordings": [wording], "text": text, **more})
+
+    async def keep(self, *answer, **more):
+        return (await self.put(*answer, **more)).raise_for_status().json()
+
+    async def answers(self, **filters):
+        return (await self.http.get("/owner/api/answers", params=filters)).json()["answers"]
+
+    async def gaps(self, **filters):
+        waiting = misses.select().filter_by(status="waiting")
+        async with asyncio.timeout(60):
+            while await self.runtime.database.read(lambda db: db.execute(waiting).first()):  # noqa: ASYNC110
+                await asyncio.sleep(0.05)
+        return (await self.http.get("/owner/api/gaps", params=filters)).raise_for_status().json()["gaps"]
+
+
+async def opened(stack, settings, folder, *paths):
+    host = await stack.enter_async_context(Host.open(settings, Clock()))
+    await stack.enter_async_context(running(host, SERVICES))
+    runtime = await stack.enter_async_context(Runtime("http", host))
+    (folder / "manual.md").write_text(MANUAL)
+    for name, manifest in MANIFESTS.items():
+        (folder / f"{name}.yaml").write_text(manifest)
+    for path in [*folder.glob("*.yaml"), *paths]:
+        await Publisher(runtime).publish(load_agent(path))
+    address = await runtime.enter(http_server(runtime, [], 0))
+    return Site(runtime, await stack.enter_async_context(httpx2.AsyncClient(base_url=address, timeout=120, trust_env=False)))
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module", params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+async def deployment(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gaps")
+    url = request.getfixturevalue("new_database")() if request.param == "postgres" else None
+    async with AsyncExitStack() as stack:
+        shop = files("kibitz.cli") / "demo_shop" / f"{SHOP}.yaml"
+        yield await opened(stack, Settings(data_dir=folder / "data", database_url=url, sandbox="off"), folder, shop)
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def site(deployment):
+    for each in await deployment.answers():
+        (await deployment.http.delete(f"/owner/api/answers/{each['id']}")).raise_for_status()
+    await deployment.runtime.database.transact(lambda db: db.execute(misses.delete()))
+    return deployment
+
+
+def wordings(gaps):
+    return [sorted(each["text"] for each in gap["examples"]) for gap in gaps]
+
+
+@pytest.mark.parametrize("agent", ["desk", "plain", SHOP])
+async def test_an_answer_applies_at_once_to_its_paraphrases_and_to_nothing_else(site, agent):
+    kept = await site.keep(agent, "Do you ship to Canada?", CANADA)
+    result = await site.say(agent, "Hi! can you deliver to canada please")
+    assert (result["text"], result["action"], result["outcome"], result["citations"]) == (CANADA, "answer", "answered", [])
+    for other in ("Do you ship to Mexico?", "do you ship from Canada?", "why don't you ship to Canada?"):
+        assert CANADA not in (await site.say(agent, other))["text"]
+
+    (await site.http.put(f"/owner/api/answers/{kept['id']}", json=kept | {"text": "No longer."})).raise_for_status()
+    assert (await site.say(agent, "do you ship to canada"))["text"] == "No longer."
+    await site.http.delete(f"/owner/api/answers/{kept['id']}")
+    assert "No longer." not in (await site.say(agent, "do you ship to canada"))["text"]
+
+
+async def test_the_rest_of_a_message_is_answered_too(site):
+    for agent in ("desk", SHOP):
+        await site.keep(agent, "Do you ship to Canada?", CANADA)
+    both = (await site.say("desk", "Do you deliver to Canada? How do I choose subtitles?"))["text"]
+    assert both.startswith(f"{CANADA}\n\n") and "Press S" in both
+    both = await site.say(SHOP, "I need a jacket, and do you ship to Canada?")
+    assert both["text"].startswith(CANADA) and both["items"]
+
+
+async def test_a_request_for_products_stays_one(site):
+    await site.keep(SHOP, "Are your jackets waterproof?", "All of them.")
+    await site.keep(SHOP, "Do you repair boots?", "Try a cobbler.")
+    for request in ("I need a waterproof jacket", "waterproof jackets", "do you sell boots?", "boots"):
+        assert (await site.say(SHOP, request))["items"], request
+    assert (await site.say(SHOP, "are the jackets waterproof"))["text"] == "All of them."
+    assert (await site.say(SHOP, "can you fix my boots"))["text"] == "Try a cobbler."
+
+
+async def test_a_word_gets_its_meaning_except_in_an_items_name(site):
+    assert "Press S" not in (await site.say("desk", "where are the cc?"))["text"]
+    await site.keep("desk", "cc", "subtitles", kind="meaning")
+    assert "Press S" in (await site.say("desk", "where are the CC?"))["text"]
+
+    gloves = await site.say(SHOP, "show me gloves")
+    named = gloves["items"][0]["name"]
+    await site.keep(SHOP, "paws", "gloves", kind="meaning")
+    await site.keep(SHOP, named.split()[0], "jacket", kind="meaning")
+    assert (await site.say(SHOP, "show me paws"))["items"] == gloves["items"]
+    assert named in (await site.say(SHOP, f"tell me about the {named}"))["text"]
+
+
+async def test_a_wording_has_one_answer_and_bad_input_is_refused(site):
+    first = await site.keep("desk", "Is there parking?", "Yes.")
+    assert (await site.keep("desk", "is there parking", "Yes."))["id"] == first["id"]
+    refusals = [
+        await site.put("desk", "IS THERE PARKING", "No."),
+        await site.put("desk", " ?", "No."),
+        await site.put("desk", "Why?", "x" * 10_001),
+        await site.put("nobody", "Why?", "No."),
+    ]
+    assert [each.status_code for each in refusals] == [400, 400, 413, 404]
+    assert [each["text"] for each in await site.answers(search="PARK")] == ["Yes."]
+    assert await site.answers(search="%") == []
+
+
+async def test_gaps_are_grouped_ranked_closed_and_come_back(site):
+    for _ in range(3):
+        await site.say("plain", "Is there parking?", "ann")
+    asked = ["Can I pay with PayPal?", "is it possible to pay by paypal"]
+    for text in (*asked, "Can I pay with Klarna?"):
+        await site.say("plain", text)
+    paypal, parking, klarna = gaps = await site.gaps()
+    assert wordings(gaps) == [asked, ["Is there parking?"], ["Can I pay with Klarna?"]]
+    assert [(each["people"], each["times"]) for each in gaps] == [(2, 2), (1, 3), (1, 1)]
+    assert (await site.gaps(sort="times"))[0] == parking
+    assert await site.gaps(agent="desk") == []
+
+    await site.keep("plain", asked[0], "Yes.", gap=paypal["id"])
+    await site.http.delete(f"/owner/api/gaps/{parking['id']}")
+    assert await site.gaps() == [klarna]
+    await site.say("plain", "is parking available")
+    assert {each["id"]: each["times"] for each in await site.gaps()} == {parking["id"]: 1, klarna["id"]: 1}
+
+
+async def test_a_bad_rating_and_a_hand_off_make_gaps_of_answered_questions(site):
+    rated = await site.say("desk", "How do I choose subtitles?", "bo")
+    assert await site.gaps() == []
+    for rating, reasons in ((-1, [["rated_down"]]), (0, [])):
+        (await site.http.RATE).raise_for_status()
+        assert [each["reasons"] for each in await site.gaps()] == reasons
+    await site.say("desk", "I want to talk to a person", "bo")
+    (gap,) = await site.gaps()
+    assert (gap["reasons"], gap["examples"][0]["turn_id"]) == (["handed_over"], rated["id"])
+
+
+async def test_what_the_shop_lacks_is_listed_apart(site):
+    for text in ("do you sell kayaks?", "I need a kayak", "a jacket under $3"):
+        await site.say(SHOP, text)
+    kayaks, jacket = await site.gaps(kind="wanted")
+    assert kayaks["people"] == 2 and "kayak" in kayaks["examples"][0]["text"]
+    assert "$3" in jacket["examples"][0]["text"]
+    assert await site.gaps() == []
+
+
+async def test_cells_of_the_export_stay_text(site):
+    await site.say("plain", '=HYPERLINK("http://shop.example")\n+1')
+    await site.gaps()
+    rows = list(csv.DictReader(io.StringIO((await site.http.get("/owner/api/gaps.csv")).content.decode("utf-8-sig"))))
+    assert [each["wording"] for each in rows] == ['\'=HYPERLINK("http://shop.example") +1']
+
+
+async def test_an_answer_with_a_visitors_details_needs_the_owners_word(site):
+    turn = (await site.say("plain", "I'm Jane, jane@mail.example. Where is order 48213?"))["id"]
+    refused = await site.put("plain", "Where is my order?", "Hi Jane, 48213 went to jane@mail.example.", turn=turn)
+    assert refused.json()["error"]["code"] == "personal_details"
+    assert all(each in refused.json()["error"]["message"] for each in ("“Jane”", "“48213”", "“jane@mail.example”"))
+    assert (await site.put("plain", "Where is my order?", "See 48213.", turn=turn, is_impersonal=True)).is_success
+
+
+@pytest.mark.parametrize("way", ["erase", "blank", "edit", "expire"])
+async def test_a_visitors_wording_goes_with_their_message_and_the_answer_stays(site, way):
+    user, question = f"jo-{way}", "Can I bring my emu Quibble?"
+    turn = await site.say("plain", question, user, id="m1")
+    await site.say("plain", "Are dogs allowed?", user, id="m2")
+    await site.gaps()
+    kept = await site.keep("plain", question, "Pets are welcome.", conversation=(await site.gaps())[0]["examples"][0]["conversation_id"])
+    await site.keep("plain", "Are dogs allowed?", "Dogs are allowed.", turn=(await site.say("plain", "Are dogs allowed?", user))["id"])
+    assert kept["visitors_wordings"] == [question]
+    assert (await site.say("plain", question))["text"] == "Pets are welcome."
+    exported = [each async for each in site.runtime.client(ExportClient, 1, "state").export(UserRef(user=user))]
+    assert any("kept_questions" in str(each) and "Quibble" in str(each) for each in exported)
+
+    privacy, room = site.runtime.client(PrivacyClient), private_message("plain", user, "chat", "").room
+    match way:
+        case "erase":
+            (await site.http.delete(f"/v1/users/{user}")).raise_for_status()
+        case "blank":
+            await privacy.blank(BlankRequest(room=room, message_ids=["m1"]))
+        case "edit":
+            await privacy.edit(EditRequest(room=room, message=Utterance(id="m1", user=user, text="Hello")))
+        case "expire":
+            await asyncio.sleep(2)
+            await privacy.expire(ExpireRequest(agent="plain", sent_before=site.runtime.clock() + 1))
+    left = [(each["wordings"], each["text"]) for each in await site.answers()]
+    assert left == [([], "Pets are welcome."), (["Are dogs allowed?"], "Dogs are allowed.")]
+    assert await site.runtime.database.read(lambda db: db.execute(misses.select().filter_by(turn_id=turn["id"])).all()) == []
+    assert (await site.say("plain", question))["text"] != "Pets are welcome."
+
+
+async def test_a_model_is_not_called_for_an_answered_question_and_can_recognise_a_far_wording(tmp_path):
+    far = "I live in Canada, can I order?"
+    reading = {"commands": [{"do": "consult", "said": far, "value": "Do you ship to Canada?"}]}
+    async with AsyncExitStack() as stack:
+        model = stack.enter_context(ModelServer(json.dumps(reading)))
+        site = await opened(stack, model.settings(data_dir=tmp_path / "data", sandbox="off"), tmp_path)
+        await site.keep("desk", "Do you ship to Canada?", CANADA)
+        results = [await site.say("desk", text) for text in ("can you deliver to canada", far)]
+    assert [(each["text"], each["usage"]["model_calls"]) for each in results] == [(CANADA, 0), (CANADA, 1)]
+    assert json.loads(model.requests[-1]["messages"][-1]["content"])["answered"] == ["Do you ship to Canada?"]
+
+
+@pytest.mark.slow
+async def test_eval_runs_the_export_and_shows_a_conversation_that_an_answer_takes_over(site, tmp_path):
+    await site.keep("plain", "Do you ship to Canada?", CANADA)
+    (tmp_path / "answers.json").write_bytes((await site.http.get("/owner/api/answers")).content)
+    (tmp_path / "plain.yaml").write_text(MANIFESTS["plain"])
+    (tmp_path / "cases.yaml").write_text("abroad:\n- {say: do you deliver to canada, reply: {excludes: five}}")
+    done = await asyncio.to_thread(run_eval, tmp_path, "plain.yaml", "cases.yaml", "--answers", "answers.json")
+    assert "FAIL abroad" in done.stdout and "ok   Do you ship to Canada?" in done.stdout, done.stderr
