@@ -164,7 +164,8 @@ def index(
 def eval_(
     agent: Annotated[Path, _path_argument(metavar="PATH", help="The agent: a manifest, or a folder that has one.")],
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="[CONVERSATIONS.yaml]...", help="Messages, and what each should lead to.")
+        list[Path] | None,
+        typer.Argument(metavar="[CONVERSATIONS.yaml]...", help="Messages, and what each should lead to."),
     ] = None,
     answers: Annotated[
         Path | None, typer.Option(metavar="FILE", help="An export of the page Answers, to put in force and to test.")

@@ -12,7 +12,7 @@ from kibitz.shared.platform.telemetry.attributes import SpanAttributes, records_
 
 def reading_attributes(reading: Reading) -> SpanAttributes:
     commands = reading.commands
-    yield names.READER, reader_name(commands[0].reader)
+    yield names.READER, reader_name(commands[0].reader) if commands else "answers"
     rows = [*(_row(each, "") for each in commands), *(_row(it.command, _reason(it)) for it in reading.dropped)]
     yield names.COMMANDS, to_json(rows).decode()
     yield names.INTENTS, [Intent.Name(each).removeprefix("INTENT_").lower() for each in intents_of(commands)]

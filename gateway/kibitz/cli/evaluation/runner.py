@@ -8,15 +8,15 @@ from pathlib import Path
 
 import typer
 
-from kibitz.cli.evaluation.answers import conversations_of, put_in_force, read_answers
-from kibitz.contracts.v1.corrections_rpc import CorrectionClient
-from kibitz.gateway.answers import Answer
 from kibitz.cli.embedded import serving
 from kibitz.cli.environment import log_to_file
+from kibitz.cli.evaluation.answers import conversations_of, put_in_force, read_answers
 from kibitz.cli.evaluation.comparison import differences
 from kibitz.cli.evaluation.conversations import ScriptedConversation, read_conversations
 from kibitz.cli.sources import AgentSource
 from kibitz.contracts.v1.agent_pb2 import AgentRef, Progress
+from kibitz.contracts.v1.corrections_rpc import CorrectionClient
+from kibitz.gateway.answers import Answer
 from kibitz.gateway.turns.client import TurnClient
 from kibitz.gateway.turns.result import turn_result
 from kibitz.shared.agents.agent import Agent
@@ -44,7 +44,9 @@ async def run_evaluation(agent: Path, files: Sequence[Path], exported: Path | No
         raise typer.Exit(1)
 
 
-async def _count_passed(settings: Settings, source: AgentSource, conversations: Sequence[ScriptedConversation], answers: Sequence[Answer]) -> int:
+async def _count_passed(
+    settings: Settings, source: AgentSource, conversations: Sequence[ScriptedConversation], answers: Sequence[Answer]
+) -> int:
     # Publishing activates an agent, so one under test must stay away from the database that serves people.
     apart = settings.model_copy(update={"data_dir": settings.data_dir / "eval", "database_url": None, "nats_url": None})
     item_names = {item.id: item.name for item in source.bundle.items}

@@ -5,14 +5,13 @@ from importlib.metadata import version
 from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 
-from kibitz.gateway.http.owner import gaps
 from kibitz.gateway.http import agents, catalogs, channels, files, handoffs, health, memory, notebooks, tools, turns
 from kibitz.gateway.http.access import AccessMiddleware
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.errors import ErrorBody, handle_errors
 from kibitz.gateway.http.mcp import routes as mcp
 from kibitz.gateway.http.openai import routes as openai
-from kibitz.gateway.http.owner import answers, conversations, inbox, metrics, system
+from kibitz.gateway.http.owner import answers, conversations, gaps, inbox, metrics, system
 from kibitz.gateway.http.owner import turns as owner_turns
 from kibitz.gateway.http.web import routes as web
 from kibitz.gateway.http.web.rate_limits import RateLimit

@@ -6,9 +6,7 @@ import io
 import json
 import uuid
 from contextlib import AsyncExitStack
-from dataclasses import replace
 from importlib.resources import files
-from types import SimpleNamespace
 
 import httpx2
 import pytest
@@ -16,10 +14,9 @@ import pytest_asyncio
 
 from kibitz.cli.services import SERVICES, running
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
-from kibitz.contracts.v1.privacy_pb2 import BlankRequest, EditRequest, ExpireRequest, UserRef
 from kibitz.contracts.v1.export_rpc import ExportClient
+from kibitz.contracts.v1.privacy_pb2 import BlankRequest, EditRequest, ExpireRequest, UserRef
 from kibitz.contracts.v1.privacy_rpc import PrivacyClient
-from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.http.server import http_server
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
@@ -27,7 +24,7 @@ from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
-from kibitz.state.tables import misses
+from kibitz.state.tables import misses, turns
 from tests.support.clock import Clock
 from tests.support.eval_command import run_eval
 from tests.support.model_server import ModelServer
@@ -44,7 +41,7 @@ Press S while a film plays to choose its subtitles.
 
 We ship remote controls within the United Kingdom.
 """
-MANIFESTS = {"desk": "knowledge: manual.md\nmemory: false\nhandoff: {}", "plain": "prompt: Be kind.\nmemory: false"}
+MANIFESTS = {"desk": "knowledge: manual.md\nmemory: false\nhandoff: true", "plain": "prompt: Be kind.\nmemory: false"}
 SHOP = "demo-shop"
 CANADA = "Yes, in **five** days."
 
@@ -58,7 +55,9 @@ class Site:
         return (await self.http.post("/v1/turns", json=turn)).raise_for_status().json()
 
     async def put(self, agent, wording, text, **more):
-        return await self.http.post("/owner/api/answers", json={"agent": agent, "wordings": [wording], "text": text, **more})
+        return await self.http.post(
+            "/owner/api/answers", json={"agent": agent, "wordings": [wording], "text": text, **more}
+        )
 
     async def keep(self, *answer, **more):
         return (await self.put(*answer, **more)).raise_for_status().json()
@@ -84,10 +83,14 @@ async def opened(stack, settings, folder, *paths):
     for path in [*folder.glob("*.yaml"), *paths]:
         await Publisher(runtime).publish(load_agent(path))
     address = await runtime.enter(http_server(runtime, [], 0))
-    return Site(runtime, await stack.enter_async_context(httpx2.AsyncClient(base_url=address, timeout=120, trust_env=False)))
+    return Site(
+        runtime, await stack.enter_async_context(httpx2.AsyncClient(base_url=address, timeout=120, trust_env=False))
+    )
 
 
-@pytest_asyncio.fixture(scope="module", loop_scope="module", params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
+@pytest_asyncio.fixture(
+    scope="module", loop_scope="module", params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)]
+)
 async def deployment(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("gaps")
     url = request.getfixturevalue("new_database")() if request.param == "postgres" else None
@@ -112,7 +115,12 @@ def wordings(gaps):
 async def test_an_answer_applies_at_once_to_its_paraphrases_and_to_nothing_else(site, agent):
     kept = await site.keep(agent, "Do you ship to Canada?", CANADA)
     result = await site.say(agent, "Hi! can you deliver to canada please")
-    assert (result["text"], result["action"], result["outcome"], result["citations"]) == (CANADA, "answer", "answered", [])
+    assert (result["text"], result["action"], result["outcome"], result["citations"]) == (
+        CANADA,
+        "answer",
+        "answered",
+        [],
+    )
     for other in ("Do you ship to Mexico?", "do you ship from Canada?", "why don't you ship to Canada?"):
         assert CANADA not in (await site.say(agent, other))["text"]
 
@@ -126,9 +134,11 @@ async def test_the_rest_of_a_message_is_answered_too(site):
     for agent in ("desk", SHOP):
         await site.keep(agent, "Do you ship to Canada?", CANADA)
     both = (await site.say("desk", "Do you deliver to Canada? How do I choose subtitles?"))["text"]
-    assert both.startswith(f"{CANADA}\n\n") and "Press S" in both
+    assert both.startswith(f"{CANADA}\n\n")
+    assert "Press S" in both
     both = await site.say(SHOP, "I need a jacket, and do you ship to Canada?")
-    assert both["text"].startswith(CANADA) and both["items"]
+    assert both["text"].startswith(CANADA)
+    assert both["items"]
 
 
 async def test_a_request_for_products_stays_one(site):
@@ -189,8 +199,10 @@ async def test_gaps_are_grouped_ranked_closed_and_come_back(site):
 async def test_a_bad_rating_and_a_hand_off_make_gaps_of_answered_questions(site):
     rated = await site.say("desk", "How do I choose subtitles?", "bo")
     assert await site.gaps() == []
-    for rating, reasons in ((-1, [["rated_down"]]), (0, [])):
-        (await site.http.RATE).raise_for_status()
+    for rating, reasons in (("down", [["rated_down"]]), (None, [])):
+        (
+            await site.http.put(f"/v1/turns/{rated['id']}/rating", json={"user": "bo", "rating": rating})
+        ).raise_for_status()
         assert [each["reasons"] for each in await site.gaps()] == reasons
     await site.say("desk", "I want to talk to a person", "bo")
     (gap,) = await site.gaps()
@@ -201,7 +213,8 @@ async def test_what_the_shop_lacks_is_listed_apart(site):
     for text in ("do you sell kayaks?", "I need a kayak", "a jacket under $3"):
         await site.say(SHOP, text)
     kayaks, jacket = await site.gaps(kind="wanted")
-    assert kayaks["people"] == 2 and "kayak" in kayaks["examples"][0]["text"]
+    assert kayaks["people"] == 2
+    assert "kayak" in kayaks["examples"][0]["text"]
     assert "$3" in jacket["examples"][0]["text"]
     assert await site.gaps() == []
 
@@ -227,8 +240,15 @@ async def test_a_visitors_wording_goes_with_their_message_and_the_answer_stays(s
     turn = await site.say("plain", question, user, id="m1")
     await site.say("plain", "Are dogs allowed?", user, id="m2")
     await site.gaps()
-    kept = await site.keep("plain", question, "Pets are welcome.", conversation=(await site.gaps())[0]["examples"][0]["conversation_id"])
-    await site.keep("plain", "Are dogs allowed?", "Dogs are allowed.", turn=(await site.say("plain", "Are dogs allowed?", user))["id"])
+    kept = await site.keep(
+        "plain", question, "Pets are welcome.", conversation=(await site.gaps())[0]["examples"][0]["conversation_id"]
+    )
+    await site.keep(
+        "plain",
+        "Are dogs allowed?",
+        "Dogs are allowed.",
+        turn=(await site.say("plain", "Are dogs allowed?", user))["id"],
+    )
     assert kept["visitors_wordings"] == [question]
     assert (await site.say("plain", question))["text"] == "Pets are welcome."
     exported = [each async for each in site.runtime.client(ExportClient, 1, "state").export(UserRef(user=user))]
@@ -243,11 +263,15 @@ async def test_a_visitors_wording_goes_with_their_message_and_the_answer_stays(s
         case "edit":
             await privacy.edit(EditRequest(room=room, message=Utterance(id="m1", user=user, text="Hello")))
         case "expire":
-            await asyncio.sleep(2)
+            # A message stays until its turn has been announced.
+            await site.runtime.database.transact(lambda db: db.execute(turns.update().values(announce_at=None)))
             await privacy.expire(ExpireRequest(agent="plain", sent_before=site.runtime.clock() + 1))
     left = [(each["wordings"], each["text"]) for each in await site.answers()]
     assert left == [([], "Pets are welcome."), (["Are dogs allowed?"], "Dogs are allowed.")]
-    assert await site.runtime.database.read(lambda db: db.execute(misses.select().filter_by(turn_id=turn["id"])).all()) == []
+    assert (
+        await site.runtime.database.read(lambda db: db.execute(misses.select().filter_by(turn_id=turn["id"])).all())
+        == []
+    )
     assert (await site.say("plain", question))["text"] != "Pets are welcome."
 
 
@@ -260,7 +284,7 @@ async def test_a_model_is_not_called_for_an_answered_question_and_can_recognise_
         await site.keep("desk", "Do you ship to Canada?", CANADA)
         results = [await site.say("desk", text) for text in ("can you deliver to canada", far)]
     assert [(each["text"], each["usage"]["model_calls"]) for each in results] == [(CANADA, 0), (CANADA, 1)]
-    assert json.loads(model.requests[-1]["messages"][-1]["content"])["answered"] == ["Do you ship to Canada?"]
+    assert json.loads(model.requests[-1].messages[-1]["content"])["answered"] == ["Do you ship to Canada?"]
 
 
 @pytest.mark.slow
@@ -270,4 +294,5 @@ async def test_eval_runs_the_export_and_shows_a_conversation_that_an_answer_take
     (tmp_path / "plain.yaml").write_text(MANIFESTS["plain"])
     (tmp_path / "cases.yaml").write_text("abroad:\n- {say: do you deliver to canada, reply: {excludes: five}}")
     done = await asyncio.to_thread(run_eval, tmp_path, "plain.yaml", "cases.yaml", "--answers", "answers.json")
-    assert "FAIL abroad" in done.stdout and "ok   Do you ship to Canada?" in done.stdout, done.stderr
+    assert "FAIL abroad" in done.stdout
+    assert "ok   Do you ship to Canada?" in done.stdout
