@@ -11,7 +11,7 @@ from kibitz.gateway.http.context import GatewayContext
 from kibitz.gateway.http.errors import ErrorBody, handle_errors
 from kibitz.gateway.http.mcp import routes as mcp
 from kibitz.gateway.http.openai import routes as openai
-from kibitz.gateway.http.owner import answers, conversations, gaps, inbox, metrics, system
+from kibitz.gateway.http.owner import answers, conversations, gaps, inbox, metrics, overview, system
 from kibitz.gateway.http.owner import turns as owner_turns
 from kibitz.gateway.http.web import routes as web
 from kibitz.gateway.http.web.rate_limits import RateLimit
@@ -37,7 +37,7 @@ def create_app(context: GatewayContext) -> FastAPI:
     # This only tells OpenAPI about keys. The middleware checks them.
     described_keys = [Depends(HTTPBearer(auto_error=False))]
     api = (openai, turns, channels, agents, files, memory, notebooks, tools, catalogs, handoffs, mcp)
-    for routes in (*api, owner_turns, conversations, answers, gaps, inbox, system, metrics):
+    for routes in (*api, owner_turns, conversations, answers, gaps, inbox, overview, system, metrics):
         app.include_router(routes.router, dependencies=described_keys)
     app.include_router(web.router)
     return app

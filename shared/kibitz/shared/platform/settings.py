@@ -10,6 +10,8 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from kibitz.shared.platform.errors import InvalidInputError
 
 CommaSeparated = Annotated[tuple[str, ...], NoDecode]
+_AMOUNT = r"\s*[$€£]?(\d{1,9}(?:\.\d*)?|\.\d+)\s*"
+_PRICE = re.compile(rf"(.+?)\s*={_AMOUNT}/{_AMOUNT}")
 
 
 def list_entries(text: str) -> list[str]:
@@ -39,6 +41,7 @@ class Settings(EnvironmentSettings):
     model: str | None = None
     model_profile: str | None = None
     model_context_tokens: PositiveInt | None = None
+    model_prices: Annotated[dict[str, tuple[float, float]], NoDecode] = {}
     model_timeout: PositiveFloat = 60
     encoder: str | None = None
     encoder_api_key: SecretStr | None = None
@@ -92,6 +95,17 @@ class Settings(EnvironmentSettings):
     @classmethod
     def _split(cls, value: object) -> object:
         return list_entries(value) if isinstance(value, str) else value
+
+    @field_validator("model_prices", mode="before")
+    @classmethod
+    def _prices(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if not all(found := [_PRICE.fullmatch(entry) for entry in list_entries(value)]):
+            raise ValueError(
+                "Write MODEL=INPUT/OUTPUT for a million tokens, such as my-model=0.15/0.60, with commas between"
+            )
+        return {each[1]: (each[2], each[3]) for each in filter(None, found)}
 
     @field_validator("log_level", mode="before")
     @classmethod

@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, ListChatsRequest
+from kibitz.contracts.v1.overview_pb2 import FindTurnsRequest, FoundTurn, ListChatsRequest
 from kibitz.contracts.v1.overview_rpc import OverviewClient
 from kibitz.gateway.http.web.exchanges import Exchange, exchange_for
 from kibitz.gateway.http.web.staff_replies import StaffReplies, staff_replies
-from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute
+from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
 from kibitz.gateway.message_edits import forget_messages
+from kibitz.gateway.ratings import public_rating
 from kibitz.shared.platform.storable import storable
 
 router = APIRouter(route_class=PageRoute)
@@ -54,9 +55,15 @@ async def history(agent: str, chat: str, visitor: AsVisitor, before: str = "") -
     request = FindTurnsRequest(room=visitor.room(agent, chat), before_id=storable(before), limit=TURNS_PER_PAGE + 1)
     found = (await visitor.site.runtime.client(OverviewClient).find_turns(request)).turns
     page = found[:TURNS_PER_PAGE]
-    exchanges = [await exchange_for(visitor, each.turn) for each in reversed(page) if not each.retry_id]
+    exchanges = [await _exchange(visitor, each) for each in reversed(page) if not each.retry_id]
     staff = None if before else await staff_replies(visitor, request.room)
     return History(exchanges=exchanges, before=page[-1].turn.id if len(found) > len(page) else "", staff=staff)
+
+
+async def _exchange(visitor: Visitor, found: FoundTurn) -> Exchange:
+    exchange = await exchange_for(visitor, found.turn)
+    exchange.rating = next(map(public_rating, found.ratings), None)
+    return exchange
 
 
 @router.delete("/chat", status_code=204)

@@ -12,6 +12,7 @@ from kibitz.contracts.v1 import turn_pb2
 from kibitz.gateway.http.web.cards import BasketOnPage, Card, Pictures, basket_of, card_of
 from kibitz.gateway.http.web.rendering import render_markdown, render_offer, render_plain, render_sections
 from kibitz.gateway.http.web.visitors import Visitor
+from kibitz.gateway.ratings import Rating
 from kibitz.gateway.turns.result import Citation, Constraint, File, public_citation, public_state
 from kibitz.shared.agents.turns.commands import unplaced_words
 from kibitz.shared.agents.turns.notices import notices_for
@@ -86,6 +87,7 @@ class Exchange(BaseModel):
     notices: list[str] = []
     understood: Understood | None = None
     download: Download | None = None
+    rating: Rating | None = None
 
 
 def status_of(turn: turn_pb2.Turn) -> Status:

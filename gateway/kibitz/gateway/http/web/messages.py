@@ -50,7 +50,7 @@ class ButtonPress(BaseModel):
 
     async def gesture(self, visitor: Visitor) -> Gesture | None:
         if self.kind == "accept" and self.turn:
-            return accepting(self.item, (await _own_turn(self.turn, visitor)).outcome)
+            return accepting(self.item, (await own_turn(self.turn, visitor)).outcome)
         return {
             "accept": Gesture(accept_item=self.item),
             "reject": Gesture(reject_item=self.item),
@@ -100,20 +100,20 @@ async def say(message: PageMessage, visitor: AsVisitor) -> Response:
 
 @router.get("/turns/{turn}")
 async def follow(turn: str, visitor: AsVisitor) -> Response:
-    await _own_turn(turn, visitor)
+    await own_turn(turn, visitor)
     return await _reply(turn, TurnClient(visitor.site.runtime).follow_stored(turn), visitor)
 
 
 @router.post("/turns/{turn}/stop", status_code=204)
 async def stop(turn: str, visitor: AsVisitor) -> None:
-    await _own_turn(turn, visitor)
+    await own_turn(turn, visitor)
     await visitor.site.runtime.client(StateClient).cancel(TurnRef(id=turn))
 
 
 @router.post("/turns/{turn}/retry")
 async def retry(turn: str, visitor: AsVisitor) -> Response:
     visitor.count_message()
-    await visitor.agent_names(including=(await _own_turn(turn, visitor)).room.agent)
+    await visitor.agent_names(including=(await own_turn(turn, visitor)).room.agent)
     return await _reply(retry_id_of(turn), TurnClient(visitor.site.runtime).follow_retry(turn), visitor)
 
 
@@ -122,7 +122,7 @@ async def _reply(turn_id: str, updates: Updates, visitor: Visitor) -> Response:
     return event_stream(reply_events(reply, visitor), ping_seconds=PING_SECONDS)
 
 
-async def _own_turn(turn_id: str, visitor: Visitor) -> Turn:
+async def own_turn(turn_id: str, visitor: Visitor) -> Turn:
     """Someone else's turn is reported as not existing."""
     check_name("turn", turn_id)
     with suppress(NotFoundError):

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from kibitz.gateway.http.web import bootstrap, chats, files, memory, messages, pages, staff_replies, tools
+from kibitz.gateway.http.web import bootstrap, chats, feedback, files, memory, messages, pages, staff_replies, tools
 
 router = APIRouter(include_in_schema=False)
 router.include_router(pages.router)
-for _routes in (bootstrap, chats, files, memory, messages, staff_replies, tools):
+for _routes in (bootstrap, chats, feedback, files, memory, messages, staff_replies, tools):
     router.include_router(_routes.router, prefix="/web")

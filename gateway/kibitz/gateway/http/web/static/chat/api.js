@@ -35,12 +35,12 @@ async function identity() {
 }
 
 async function request(method, path, options, token) {
-  const { query, json, body, signal, key = embedded ? null : readSession("key"), customer = customerHeaders() } = options;
+  const { query, json, body, signal, keepalive, key = embedded ? null : readSession("key"), customer = customerHeaders() } = options;
   const headers = { "Kibitz-Visitor": token, ...customer };
   if (key) headers.Authorization = `Bearer ${key}`;
   if (json) headers["Content-Type"] = "application/json";
   const address = `web/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
-  const response = await fetch(address, { method, headers, signal, body: json ? JSON.stringify(json) : body }).catch(
+  const response = await fetch(address, { method, headers, signal, keepalive, body: json ? JSON.stringify(json) : body }).catch(
     () => null,
   );
   if (response?.ok) return response;

@@ -1,6 +1,7 @@
 // The basket: a button with its count, a sheet in which it is changed, and the way to the shop's own cart.
 
 import { $, fill, h, icon, iconButton } from "../dom.js";
+import { countClicks } from "./clicks.js";
 import { openDialog } from "./dialogs.js";
 import { button, errorNotice, loading } from "./feedback.js";
 import { leaveWidget } from "./frame.js";
@@ -24,6 +25,7 @@ export class Basket {
   #way = h("div");
   #dialog = null;
   #contents = null;
+  #turn = "";
   #receivedAt = -Infinity;
   #units = 0;
   /** Quantities that the server does not have yet, by the line's key. */
@@ -48,7 +50,8 @@ export class Basket {
     this.#draw();
   }
 
-  receive(contents) {
+  receive(contents, turn) {
+    this.#turn = turn;
     this.#contents = contents;
     this.#receivedAt = Date.now();
   }
@@ -62,6 +65,7 @@ export class Basket {
   open() {
     this.#error = "";
     this.#dialog = openDialog("sheet basket", t("Basket"), this.#body, h("footer", {}, this.#total, this.#way));
+    countClicks(this.#dialog, () => ({ turn: this.#turn, basket: this.#contents }));
     if (this.#units && !this.#isWaiting && Date.now() - this.#receivedAt > FRESH_MS) this.#refresh();
     this.#draw();
   }

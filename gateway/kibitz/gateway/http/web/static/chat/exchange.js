@@ -2,9 +2,11 @@
 
 import { fill, h, icon } from "../dom.js";
 import { cards, foldReasons } from "./cards.js";
+import { countClicks } from "./clicks.js";
 import { button, errorNotice, warning } from "./feedback.js";
 import { downloadChip, storedFile } from "./files.js";
 import { copyButton, endOfRun, prose, sources } from "./prose.js";
+import { ratingControls } from "./rating.js";
 import { t } from "./i18n.js";
 
 export class Exchange {
@@ -16,6 +18,7 @@ export class Exchange {
 
   constructor(conversation, data) {
     this.conversation = conversation;
+    countClicks(this.#reply, () => this.data);
     if (data.message) {
       fill(
         this.#said,
@@ -93,6 +96,7 @@ export class Exchange {
       if (run) run.after(h("div", { class: "files" }, storedFile(file)));
       else files.unshift(storedFile(file));
     }
+    const rating = data.turn && data.text && !data.in_handoff ? ratingControls(data) : {};
     return [
       this.#text,
       files.length > 0 && h("div", { class: "files" }, files),
@@ -102,7 +106,8 @@ export class Exchange {
       data.quick_replies.length > 0
         ? this.#quickReplies(data.quick_replies)
         : data.basket?.lines.length > 0 && this.conversation.basket.summary(data.basket),
-      this.#actions(data),
+      this.#actions(data, rating.thumbs),
+      rating.panel,
     ];
   }
 
@@ -114,7 +119,7 @@ export class Exchange {
     );
   }
 
-  #actions({ status, text, turn, items }) {
+  #actions({ status, text, turn, items }, thumbs) {
     const { conversation } = this;
     const more = () => conversation.press(t("Show me more"), { kind: "more" });
     return h(
@@ -122,6 +127,7 @@ export class Exchange {
       { class: "actions" },
       items.length > 0 && button("more", t("Show me more"), more, "plus"),
       status === "replied" && copyButton(t("Copy the reply"), () => text),
+      thumbs,
       conversation.config.is_owner &&
         turn &&
         h("a", { class: "button quiet", href: `owner#turn=${turn}` }, icon("trace"), t("Trace")),

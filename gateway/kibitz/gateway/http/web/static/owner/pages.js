@@ -6,11 +6,13 @@ import { answersPage } from "./answers.js";
 import { gapsPage } from "./gaps.js";
 import { inboxPage } from "./inbox.js";
 import { conversationPage, conversationsPage } from "./conversations.js";
+import { overviewPage } from "./overview.js";
 import { servicesPage, sleepPage } from "./system.js";
 import { turnPage } from "./turn.js";
 import { failedPage, turnsPage } from "./turns.js";
 
 export const PAGES = {
+  overview: { label: "Overview", page: overviewPage },
   conversations: { label: "Conversations", page: conversationsPage },
   conversation: { under: "conversations", page: conversationPage },
   turns: { label: "Turns", page: turnsPage },
