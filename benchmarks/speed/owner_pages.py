@@ -29,6 +29,9 @@ def _days_ago(days: int) -> str:
 
 
 REQUESTS = {
+    "overview": "overview",
+    "a year's overview": "overview?days=366",
+    "a year's CSV": "overview.csv?days=366",
     "conversations": "conversations",
     "a word of every message": "conversations?words=the",
     "a word of one old message": "conversations?words=order7",

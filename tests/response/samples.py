@@ -126,7 +126,8 @@ def speak(*moves, agent=AGENT, model=None, state=STATE, others=(), clients=None,
 
 
 async def pieces(*moves, **options):
-    return [piece async for piece in speak(*moves, **options)]
+    """Without the last, which has only the result."""
+    return [piece async for piece in speak(*moves, **options) if not piece.result]
 
 
 async def reply(*moves, **options):

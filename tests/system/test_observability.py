@@ -103,6 +103,7 @@ def test_a_failed_turn_is_listed_and_retried_once_and_the_metrics_count_both(kib
         return total(after, name, **labels) - total(before, name, **labels)
 
     assert [growth("kibitz_turns_total", agent="plain", status=each) for each in ("failed", "replied")] == [1, 1]
+    assert growth("kibitz_turns_total", agent="plain", outcome="failed") == 1
     assert growth("kibitz_turn_duration_seconds_bucket", le="+Inf") == 2
     assert total(after, "kibitz_turn_time_to_first_token_seconds_count", agent="plain") >= 1
     assert growth("kibitz_tokens_total", model="scripted", type="output") == 10

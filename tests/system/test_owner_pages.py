@@ -20,7 +20,7 @@ async def test_the_owner_retries_a_failed_turn_and_reads_its_prompt_by_keyboard(
     model_server.script(Error(400, "out of cheese"), "**Second** time <i>lucky</i>.")
     kibitz.chat("plain").post(MARKUP)
     async with chromium() as browser, new_page(browser) as page:
-        await page.goto(f"{kibitz.url}/owner")
+        await page.goto(f"{kibitz.url}/owner#turns")
         await expect(page.get_by_role("link", name=MARKUP)).to_be_visible()
         await expect(page.get_by_text("In one process")).to_be_visible()
         await page.get_by_role("link", name="Failed").click()

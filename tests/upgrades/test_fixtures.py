@@ -10,11 +10,13 @@ import sqlalchemy as sa
 
 from kibitz.cli.backup.transfers import import_file
 from kibitz.cli.embedded import embedded
+from kibitz.contracts.v1.outcomes_pb2 import TotalsRequest
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import GatewayContext
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.platform.database import open_database
 from kibitz.state.migrations.upgrade import upgrade
+from kibitz.state.outcomes.totals import count_ended_turns, get_totals
 from scripts import servers
 from tests.support.memory import Mind
 from tests.support.model_server import ModelServer
@@ -66,6 +68,9 @@ async def test_migrating_keeps_every_row(fixture, settings):
         before = await database.read(lambda db: rows_of(old.sorted_tables, db))
         await database.transact(upgrade)
         assert await database.read(lambda db: rows_of(old.sorted_tables, db)) == before
+        assert await database.transact(count_ended_turns)
+        totals = await database.read(lambda db: get_totals(db, TotalsRequest(last_day=10**6)))
+    assert sum(day.counts["unrecorded"] for day in totals.days) == sum(day.counts["replies"] for day in totals.days) > 0
     assert all(before[name] for name in ("messages", "turns", "files", "settings", "memory_entries", "memory_vectors"))
 
 
@@ -105,6 +110,7 @@ async def carry_on(http, mind):
         return [each["text"] for each in found["results"]]
 
     first = await say("shop", "I would like a green tea", id="first")
+    assert first["outcome"] == "unrecorded"
     assert mind.prompts == [], "a repeated id gives the stored reply"
     second = await say("shop", "Show me another one")
     assert {item["name"] for item in first["items"] + second["items"]} == {"Misty Hill", "River Pearl"}

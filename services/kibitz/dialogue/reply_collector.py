@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from kibitz.contracts.stored.v1.turn_pb2 import RESULT_FAILED, Outcome
+from kibitz.contracts.stored.v1.turn_pb2 import RESULT_FAILED, Outcome, Result
 from kibitz.contracts.v1.response_pb2 import ReplyPiece
 from kibitz.contracts.v1.turn_pb2 import Turn, TurnUpdate
+from kibitz.shared.agents.turns.results import MISSES
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.models.chat.usage import add_usage
 from kibitz.shared.platform.bus.bus import Bus
@@ -29,7 +30,7 @@ class ReplyCollector:
 
     async def add(self, piece: ReplyPiece) -> None:
         add_usage(self.outcome.usage, piece.usage)
-        self.outcome.result = piece.result or self.outcome.result
+        self.note_result(piece.result)
         self.outcome.blocks.extend(piece.blocks)
         self.outcome.files.extend(piece.files)
         self.outcome.citations.extend(piece.citations)
@@ -43,6 +44,11 @@ class ReplyCollector:
             draft = TurnUpdate.Draft(attempt=self._turn.attempt, offset=len(self._text), text=text)
             self._text += text
             await self._bus.signal(TurnUpdate(draft=draft), self._turn.id)
+
+    def note_result(self, result: Result) -> None:
+        """Beside an answer of the owner's, the rest of the message matters only if it is missed."""
+        if result in MISSES or (result and not self.outcome.answer_ids):
+            self.outcome.result = result
 
     def notify(self, *, owner: Sequence[str] = (), person: Sequence[str] = ()) -> None:
         """The owner sees what the person is told too."""

@@ -172,7 +172,7 @@ class AgentTurn:
         if not reading.commands:
             return None
         if self._context.options.help_channel and not unprompted.is_worth_writing(request):
-            reply.outcome.result = unprompted.result_of_silence(request.moves)
+            reply.note_result(unprompted.result_of_silence(request.moves))
             return None
         handover = recommended = None
         async with aclosing(self._runtime.client(ResponseClient).reply(request)) as pieces:

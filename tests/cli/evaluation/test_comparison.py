@@ -12,6 +12,7 @@ OUTCOME = Outcome(
     text="Try Thé vert,\nor Baker's Blend.",
     intents=[INTENT_PROVIDE_PREFERENCE],
     action=ACTION_RECOMMEND,
+    result="RESULT_NOT_KNOWN",
     items=[{"id": "1"}, {"id": "2"}],
     citations=[{"title": "Tea > Brewing", "source": "tea.md", "link": "https://tea.example/t#brewing"}],
     state={
@@ -32,7 +33,7 @@ def compare(expected):
     "expected",
     [
         {},
-        {"intents": "provide_preference", "action": "Recommend"},
+        {"intents": "provide_preference", "action": "Recommend", "outcome": "not_known"},
         {"items": ["baker’s blend", "1"]},
         {"items": {"first": "THE VERT", "among": ["1", "2", "3"], "includes": "2", "excludes": "Assam"}},
         {"state": {"hard": {"Kind": "green tea"}, "soft": {}, "excluded": {"kind": []}, "wishes": "mild"}},
@@ -50,6 +51,7 @@ def test_what_holds_gives_no_difference(expected):
     [
         ({"intents": []}, "intents: expected none; got provide_preference"),
         ({"citations": []}, "citations: expected none; got Tea > Brewing (https://tea.example/t#brewing)"),
+        ({"outcome": "answered"}, "outcome: expected answered; got not_known"),
         ({"action": "answer"}, "action: expected answer; got recommend"),
         ({"items": "1"}, f"items: expected 1; {BOTH}"),
         ({"items": ["1", "2", "3"]}, f"items: expected 1, 2, 3; {BOTH}"),

@@ -35,13 +35,14 @@ def test_values_stay_as_typed(read, encoding, newline):
 @pytest.mark.parametrize(
     ("expectation", "cause"),
     [
-        ("item: Assam", "`item` is unknown. The keys here are: say, intents, action, state, items, citations, reply."),
+        ("item: Assam", "`item` is unknown. The keys here are: say, intents, action, outcome, state, "),
         ("items: {exclude: Assam}", "`items.exclude` is unknown. The keys here are: includes, excludes, "),
         ("state: {hart: {}}", "`state.hart` is unknown. The keys here are: hard, "),
         ("items: {excludes: Asam}", "`items` has “Asam”, which is no item's id or name. Did you mean “Assam”?"),
         ("state: {rejected: 1}", "`state.rejected` has “1”, which is no item's id or name."),
         ("state: {hard: {colour: []}}", "`state.hard` has “colour”, which is not one of: kind."),
         ("intents: [accept, ask]", "`intents` has “ask”, which is not one of: provide_preference, inquire, "),
+        ("outcome: fine", "`outcome` has “fine”, which is not one of: answered, "),
         ("action: suggest", "`action` has “suggest”, which is not one of: request_information, "),
         ("items:", "`items` has no value. Leave the key out"),
         ('reply: ""', "`reply.includes` is empty."),

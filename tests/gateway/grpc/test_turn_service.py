@@ -58,7 +58,9 @@ def turn(user, text, agent="plain", **more):
 def test_a_client_holds_a_conversation(channel):
     assert [each.title for each in call(channel, "ListAgents", api.ListAgentsRequest()).agents] == ["Eateries", "Plain"]
     asked = call(channel, "TakeTurn", turn("ann", "I would like Italian food", "eateries", id="1"))
-    assert asked.action == "request_information"
+    assert (asked.action, asked.outcome) == ("request_information", "asked_back")
+    rating = api.Rating(turn=asked.turn, user="ann", rating="up", comment="Quick")
+    assert call(channel, "RateTurn", rating) == rating
     assert call(channel, "TakeTurn", turn("ann", "I would like Italian food", "eateries", id="1")) == asked
 
     stored, *deltas, last = call(channel, "StreamTurn", turn("ann", "I am in Oakford", "eateries"))

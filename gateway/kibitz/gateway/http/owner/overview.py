@@ -45,7 +45,6 @@ class Overview(BaseModel):
     days: dict[date, Figures] = Field(description="Every day of the period, the oldest first.")
     agents: dict[str, Figures] = Field(description="The empty name has what was spent outside any turn.")
     unpriced_models: list[str] = Field(description="Those that were used, and are not in `KIBITZ_MODEL_PRICES`.")
-    served: list[str] = Field(description="The agents that are in service now.")
 
 
 def _figures(day: DayTotals, prices: Mapping[str, tuple[float, float]]) -> Figures:
@@ -90,7 +89,6 @@ async def overview(context: WithContext, period: Annotated[Period, Query()]) -> 
         total=_row(total),
         days={_EPOCH + timedelta(day): _row(sums) for day, sums in by_day.items()},
         agents={name: _row(by_agent[name]) for name in sorted(by_agent, key=lambda name: (not name, name))},
-        served=[each.name for each in await context.runtime.agents.in_service()],
         unpriced_models=sorted(used - {"", *prices}),
     )
 

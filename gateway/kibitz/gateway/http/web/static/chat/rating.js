@@ -23,7 +23,7 @@ export function ratingControls(data) {
         await call("PUT", `turns/${data.turn}/rating`, { json });
         data.rating = json;
         mark();
-        fill(panel, then());
+        fill(panel, then()).scrollIntoView({ block: "nearest" });
       } catch (error) {
         panel.querySelector(".notice")?.remove();
         panel.append(errorNotice(error.message));

@@ -1,10 +1,11 @@
 // How the agents are doing: totals for a period, charts by day, and the same figures as tables and as CSV.
 
-import { h, icon, notice } from "../dom.js";
+import { h } from "../dom.js";
 import { addressOf } from "./address.js";
-import { fetchJson, request } from "./api.js";
+import { fetchJson } from "./api.js";
 import { chart } from "./chart.js";
 import { OUTCOMES, choice, count, filterForm, heading, plural, tokens } from "./components.js";
+import { agentChoice, agentNames, downloadButton, query } from "./topics.js";
 
 const PERIODS = [["7", "Last 7 days"], ["30", "Last 30 days"], ["90", "Last 90 days"], ["366", "Last year"]];
 // A greeting, a choice or a question back is neither a success nor a miss.
@@ -58,35 +59,15 @@ function table(caption, first, rows, total) {
   );
 }
 
-function csvButton(query) {
-  const save = async ({ currentTarget: button }) => {
-    try {
-      const href = URL.createObjectURL(await (await request(`overview.csv?${query}`)).blob());
-      h("a", { href, download: "kibitz-overview.csv" }).click();
-      URL.revokeObjectURL(href);
-    } catch (error) {
-      button.form.after(notice("bad", error.message));
-    }
-  };
-  return h("button", { type: "button", class: "button", onclick: save }, icon("download"), "CSV");
-}
-
 export async function overviewPage(_, { days: period = "30", agent = "", until = "" }) {
   const filters = { days: period, agent, until };
-  const query = new URLSearchParams(Object.entries(filters).filter(([, value]) => value));
-  const { total, days: byDay, agents, unpriced_models: unpriced, served } = await fetchJson(`overview?${query}`);
+  const [known, { total, days: byDay, agents, unpriced_models: unpriced }] = await Promise.all([agentNames(), fetchJson(`overview?${query(filters)}`)]);
   const days = Object.entries(byDay);
-  const names = [...new Set([...served, ...Object.keys(agents), agent])].filter(Boolean).sort();
+  const names = [...new Set([...known, ...Object.keys(agents), agent])].filter(Boolean).sort();
   const periods = PERIODS.some(([value]) => value === period) ? PERIODS : [...PERIODS, [period, plural(Number(period), "day")]];
   const top = [
-    heading("Overview"),
-    filterForm(
-      "overview",
-      filters,
-      choice("Period", "days", periods),
-      choice("Agent", "agent", [["", "Every agent"], ...names.map((name) => [name, name])]),
-      csvButton(query),
-    ),
+    heading("Overview", downloadButton("Download as CSV", `overview.csv?${query(filters)}`, "kibitz-overview.csv")),
+    filterForm("overview", filters, choice("Period", "days", periods), agentChoice(names)),
   ];
   if (!Object.values(total).some(Boolean)) return [top, h("p", { class: "card empty" }, "No turn has ended in these days. Say something in the chat, and it will be counted here.")];
   const agentLink = (name) => (name ? h("a", { href: addressOf("overview", { ...filters, agent: name }) }, name) : "Outside turns");
