@@ -11,6 +11,7 @@ PARTS = (
     "sites",
     "manual_search",
     "lessons",
+    "handoffs",
     "owner_pages",
 )
 

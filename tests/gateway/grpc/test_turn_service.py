@@ -127,3 +127,9 @@ def test_a_client_key_is_needed_and_opens_no_internal_service(channel):
     for method in state.methods:
         error = refusal(channel, method.name, GetMessageClass(method.input_type)(), service=state)
         assert error.code() == grpc.StatusCode.PERMISSION_DENIED
+
+
+def test_a_turn_that_asks_for_a_person_names_its_hand_off(channel):
+    assert not call(channel, "TakeTurn", turn("hana", "hello", "eateries")).HasField("handoff")
+    asked = call(channel, "TakeTurn", turn("hana", "can I talk to a real person?", "eateries"))
+    assert asked.handoff.id == asked.turn

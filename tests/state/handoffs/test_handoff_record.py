@@ -23,6 +23,7 @@ from kibitz.shared.agents.turns.handoffs import phrase
 from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.platform.errors import InvalidInputError, LeaseLostError, NotFoundError, TooLargeError
 from kibitz.state.handoffs.changes import IDLE_SECONDS
+from kibitz.state.handoffs.reading import PAGE
 from kibitz.state.handoffs.service import HandoffService
 from kibitz.state.tables import turns
 from kibitz.state.turns.events import EventPublisher
@@ -82,6 +83,15 @@ async def test_a_reply_is_stored_once_and_read_once(handoffs, say):
     await handoffs.close(HandoffRef(id=opened))
     page = await handoffs.list_replies(ListRepliesRequest(room=ROOM, after_number=first.number))
     assert ([each.message.role for each in page.messages], list(page.open)) == ([ROLE_ASSISTANT], [])
+
+
+async def test_a_cursor_skips_other_messages_and_no_reply(handoffs, say):
+    opened = await say("a person please")
+    sent = [(await handoffs.reply(StaffReply(handoff_id=opened, text=str(it)))).number for it in range(PAGE + 1)]
+    await say("thanks", "KIND_PASS_ON", reply="")
+    first = await handoffs.list_replies(ListRepliesRequest(room=ROOM))
+    rest = await handoffs.list_replies(ListRepliesRequest(room=ROOM, after_number=first.read_up_to))
+    assert ([each.number for each in (*first.messages, *rest.messages)], rest.read_up_to) == (sent, sent[-1] + 1)
 
 
 async def test_bad_replies_are_refused(handoffs, say):

@@ -159,6 +159,6 @@ async def list_replies(
     found = await context.runtime.client(HandoffClient).list_replies(request)
     return Replies(
         messages=list(map(_message, found.messages)),
-        cursor=max((each.number for each in found.messages), default=after),
+        cursor=max(found.read_up_to, after),
         handoffs=[HandoffRef(id=each.id) for each in found.open],
     )

@@ -133,14 +133,16 @@ class ListRepliesRequest(_message.Message):
     def __init__(self, room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., after_number: _Optional[int] = ...) -> None: ...
 
 class ReplyList(_message.Message):
-    __slots__ = ("messages", "open", "newest")
+    __slots__ = ("messages", "open", "newest", "read_up_to")
     MESSAGES_FIELD_NUMBER: _ClassVar[int]
     OPEN_FIELD_NUMBER: _ClassVar[int]
     NEWEST_FIELD_NUMBER: _ClassVar[int]
+    READ_UP_TO_FIELD_NUMBER: _ClassVar[int]
     messages: _containers.RepeatedCompositeFieldContainer[_turn_pb2_1.RoomMessage]
     open: _containers.RepeatedCompositeFieldContainer[Handoff]
     newest: Handoff
-    def __init__(self, messages: _Optional[_Iterable[_Union[_turn_pb2_1.RoomMessage, _Mapping]]] = ..., open: _Optional[_Iterable[_Union[Handoff, _Mapping]]] = ..., newest: _Optional[_Union[Handoff, _Mapping]] = ...) -> None: ...
+    read_up_to: int
+    def __init__(self, messages: _Optional[_Iterable[_Union[_turn_pb2_1.RoomMessage, _Mapping]]] = ..., open: _Optional[_Iterable[_Union[Handoff, _Mapping]]] = ..., newest: _Optional[_Union[Handoff, _Mapping]] = ..., read_up_to: _Optional[int] = ...) -> None: ...
 
 class HandoffStep(_message.Message):
     __slots__ = ("kind", "expires_at", "language", "has_address", "is_quiet")

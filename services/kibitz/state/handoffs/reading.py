@@ -15,7 +15,7 @@ from kibitz.state.tables import conversations, handoffs, messages, rooms, turns
 PAGE = 200
 IS_OPEN = handoffs.c.closed_at.is_(None)
 
-_rows = sa.select(handoffs, *rooms.c["agent", "owner", "name"]).join_from(
+_rows = sa.select(handoffs, *rooms.c["agent", "owner", "name", "last_number"]).join_from(
     handoffs, rooms, rooms.c.id == handoffs.c.room_id
 )
 _BY_ID = Prepared(_rows.where(handoffs.c.id == sa.bindparam("id")))
@@ -147,4 +147,7 @@ def list_replies(connection: sa.Connection, request: contract.ListRepliesRequest
     said = _REPLIES.all(connection, room_id=rows[0].room_id, after=request.after_number)
     still_open = described(connection, [row for row in rows if row.closed_at is None])
     newest = described(connection, [max(rows, key=lambda row: (row.closed_at is None, row.changed_at))])
-    return contract.ReplyList(messages=map(stored_message, said), open=still_open, newest=next(iter(newest), None))
+    read_up_to = max(said[-1].number if said else 0, 0 if len(said) == PAGE else rows[0].last_number)
+    return contract.ReplyList(
+        messages=map(stored_message, said), open=still_open, newest=next(iter(newest), None), read_up_to=read_up_to
+    )
