@@ -230,6 +230,7 @@ async def test_a_person_is_asked_for_in_one_s_own_help_thread_and_staff_answer_t
     assert world.texts_in(thread)[-1].startswith("I've asked our staff")
 
     await desk.bob.send(thread, "Same here")
+    await desk.mod.send(thread, "/help", reply_to=world.said_in(thread)[-1])
     assert (await desk.handoff()).waiting_since
     await desk.mod.send(thread, "Looking into it")
     assert not (await desk.handoff()).waiting_since

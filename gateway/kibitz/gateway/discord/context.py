@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 import discord
 
+from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
+from kibitz.contracts.v1.memory_sleep_pb2 import UserMemoryMode
+from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.gateway.commands.command import is_creator
 from kibitz.gateway.discord.channels import DiscordChannel, Person, kibitz_name
@@ -13,6 +16,7 @@ from kibitz.gateway.discord.storage.deliveries import DeliveryStore
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import channel_room, private_room
 from kibitz.shared.platform.errors import NotFoundError
+from kibitz.shared.platform.runtime import CALL_RETRY_SECONDS
 
 CACHE_SIZE = 20_000
 """The most channels, people or messages that one cache holds."""
@@ -35,6 +39,11 @@ class BotContext:
 
     def is_me(self, person: Person) -> bool:
         return person.id == self.bot_id
+
+    async def has_consent(self, person: Person, retry_seconds: float = CALL_RETRY_SECONDS) -> bool:
+        """Whether what they say to others may be kept. It fails while the memory service is away."""
+        memory = self.runtime.client(MemorySleepClient, retry_seconds)
+        return (await memory.get_mode(UserMemoryMode(user=kibitz_name(person.id)))).mode != MEMORY_MODE_OFF
 
     async def room(self, channel: DiscordChannel, person: Person) -> Room:
         agent = await self._agent(channel)

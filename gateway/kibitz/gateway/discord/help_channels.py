@@ -24,6 +24,8 @@ def is_staff(settings: DiscordSettings, person: Person, channel: discord.abc.Gui
         return False
     if settings.staff:
         return person.id in settings.staff or any(is_among(settings.staff, role) for role in person.roles)
+    if isinstance(channel, discord.Thread) and channel.parent is None:  # Its permissions are its channel's.
+        return False
     granted = channel.permissions_for(person)
     return granted.manage_messages or granted.manage_threads
 

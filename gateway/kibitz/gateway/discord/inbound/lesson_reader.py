@@ -7,10 +7,7 @@ from datetime import datetime
 import discord
 
 from kibitz.contracts.stored.v1.lesson_pb2 import LessonPart
-from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
 from kibitz.contracts.v1.lessons_pb2 import Lesson
-from kibitz.contracts.v1.memory_sleep_pb2 import UserMemoryMode
-from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
 from kibitz.gateway.commands.command import Teaching
 from kibitz.gateway.commands.learn import typed_part, typed_text
@@ -61,7 +58,7 @@ class LessonReader:
     async def _message(self, request: SubmitRequest, message: discord.Message) -> Teaching:
         if self._context.is_me(message.author):
             raise InvalidInputError("I do not learn my own replies. Write the answer after /learn.")
-        if not await self._has_consent(message.author):
+        if not await self._context.has_consent(message.author):
             raise InvalidInputError("Its author has switched memory off, so I keep none of their messages.")
         question = None
         if message.type is discord.MessageType.reply and message.reference and message.reference.message_id:
@@ -82,7 +79,7 @@ class LessonReader:
     ) -> Lesson:
         lesson = _lesson_in(message.channel, request, origin)
         lesson.link = message.jump_url if message.guild else ""
-        if question and (self._context.is_me(question.author) or not await self._has_consent(question.author)):
+        if question and (self._context.is_me(question.author) or not await self._context.has_consent(question.author)):
             question = None
         first = question or message
         if isinstance(post := first.channel, discord.Thread) and first.id == post.id:
@@ -150,12 +147,7 @@ class LessonReader:
 
     async def _may_keep(self, member: Person) -> bool:
         is_blocked = self._context.settings.blocked.intersection([member.id, *role_ids(member)])
-        return not is_blocked and await self._has_consent(member)
-
-    async def _has_consent(self, person: Person) -> bool:
-        """Unlike the listener's, it fails while memory is away: a lesson with an answer missing would stay so."""
-        memory = self._context.runtime.client(MemorySleepClient)
-        return (await memory.get_mode(UserMemoryMode(user=kibitz_name(person.id)))).mode != MEMORY_MODE_OFF
+        return not is_blocked and await self._context.has_consent(member)
 
 
 def _lesson_in(channel: object, request: SubmitRequest, origin: str) -> Lesson:

@@ -7,11 +7,8 @@ from functools import partial
 import discord
 from cachetools import LRUCache
 
-from kibitz.contracts.stored.v1.memory_pb2 import MEMORY_MODE_OFF
-from kibitz.contracts.v1.memory_sleep_pb2 import UserMemoryMode
-from kibitz.contracts.v1.memory_sleep_rpc import MemorySleepClient
 from kibitz.gateway.discord import permissions
-from kibitz.gateway.discord.channels import Person, joined_id, kibitz_name
+from kibitz.gateway.discord.channels import Person, joined_id
 from kibitz.gateway.discord.context import CACHE_SIZE, BotContext
 from kibitz.gateway.discord.errors import EXPECTED_ERRORS
 from kibitz.gateway.discord.outbound.responder import Responder
@@ -52,9 +49,8 @@ class Listener:
 
     async def has_consent(self, person: Person) -> bool:
         """False too if the memory service does not answer."""
-        memory = self._context.runtime.client(MemorySleepClient, _MEMORY_RETRY_SECONDS)
         try:
-            return (await memory.get_mode(UserMemoryMode(user=kibitz_name(person.id)))).mode != MEMORY_MODE_OFF
+            return await self._context.has_consent(person, _MEMORY_RETRY_SECONDS)
         except KibitzError as error:
             log.warning("An overheard message is not stored: %s", error)
             return False

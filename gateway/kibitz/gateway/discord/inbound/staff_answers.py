@@ -7,6 +7,7 @@ import discord
 
 from kibitz.contracts.v1.handoff_pb2 import Handoff, ListRepliesRequest, StaffAnswer
 from kibitz.contracts.v1.handoff_rpc import HandoffClient
+from kibitz.gateway.commands.registry import command_in
 from kibitz.gateway.discord.channels import DiscordChannel, ServerChannel, discord_id_of, kibitz_name
 from kibitz.gateway.discord.context import BotContext
 from kibitz.gateway.discord.help_channels import is_staff
@@ -57,7 +58,7 @@ class StaffAnswers:
         if not isinstance(channel, ServerChannel) or author.bot or message.type not in SAID:
             return False
         is_to_someone = isinstance(channel, discord.Thread) or message.mentions or quoted_in(message)
-        if not is_to_someone or is_mentioned(message, self._context.bot_id):
+        if not is_to_someone or is_mentioned(message, self._context.bot_id) or command_in(message.content):
             return False
         return isinstance(author, discord.User) or is_staff(self._context.settings, author, channel)
 

@@ -37,6 +37,6 @@ async def sent_before(context: BotContext, entry: OutboxEntry, channel_id: int) 
         since = datetime.fromtimestamp(entry.created_at, UTC) - _CLOCK_MARGIN
         channel = context.client.get_partial_messageable(channel_id)
         with suppress(discord.Forbidden, discord.NotFound):
-            history = channel.history(after=since, limit=MOST_SEARCHED, oldest_first=False)
+            history = channel.history(after=since, limit=MOST_SEARCHED)
             return [each async for each in history if each.type in SAID and context.is_me(each.author)]
     return []

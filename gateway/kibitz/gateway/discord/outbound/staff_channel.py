@@ -24,6 +24,11 @@ class StaffChannel:
 
     async def send(self, entry: OutboxEntry) -> Settlement:
         """The receipt has the channel too, for the setting may change."""
+        channel_id, role_id = self._settings.staff_channel, self._settings.staff_ping
+        is_new = entry.HasField("handoff") and not entry.receipt
+        # Before any request, since Discord bans an address that is refused too often.
+        if is_new and channel_id and (missing := permissions.missing_to_speak(self._client.get_channel(channel_id))):
+            return Settlement(problem=permissions.advice(missing, channel_id))
         if notice := await self._posted(entry):
             with suppress(discord.NotFound):
                 if entry.HasField("handoff"):
@@ -32,11 +37,8 @@ class StaffChannel:
                     return _receipt(notice)
                 await notice.delete()
             return Settlement()
-        channel_id, role_id = self._settings.staff_channel, self._settings.staff_ping
-        if not (channel_id and entry.HasField("handoff")):
+        if not (is_new and channel_id):
             return Settlement()
-        if missing := permissions.missing_to_speak(self._client.get_channel(channel_id)):
-            return Settlement(problem=permissions.advice(missing, channel_id))
         roles = [discord.Object(role_id)] if role_id else []
         sent = await self._client.get_partial_messageable(channel_id).send(
             await self._text(entry, channel_id),
