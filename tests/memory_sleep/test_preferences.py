@@ -49,7 +49,7 @@ async def test_a_diet_from_last_week_shapes_the_offer_and_the_bot_says_so(bot):
 async def test_only_the_dislike_is_current(bot):
     await bot.say("bob", "I love Thai food", "one")
     await bot.say("bob", "I hate Thai food", "two")
-    assert list(await bot.memories("bob")) == ["cuisine: not thai"]
+    assert list(await bot.memories("bob")) == ["Does not want thai"]
     assert "I love Thai food" not in await bot.recall("bob", "Thai food")
     thai = {line.split(",")[0] for line in Path(DEMO).with_name("items.csv").read_text().splitlines() if "Thai" in line}
     offered = [await bot.say("bob", text, "three") for text in ("dinner ideas?", "somewhere with spicy noodles")]
@@ -93,9 +93,9 @@ async def test_a_correction_applies_at_once_in_an_open_chat(bot):
 
 async def test_forgetting_one_of_two_preferences_from_a_message_leaves_the_other(bot):
     await bot.say("hal", "I'm allergic to peanuts and I hate Thai food")
-    thai = (await bot.memories("hal"))["cuisine: not thai"]
+    thai = (await bot.memories("hal"))["Does not want thai"]
     gone = await bot.call("DELETE", f"/v1/memories/{thai['id']}", user="hal")
-    assert [each["text"] for each in gone["forgotten"] if each["kind"] != "message"] == ["cuisine: not thai"]
+    assert [each["text"] for each in gone["forgotten"] if each["kind"] != "message"] == ["Does not want thai"]
     for conversation in ("chat", "another"):
         excluded = str((await bot.say("hal", "Italian food please", conversation))["state"]["excluded"])
         assert ("peanut" in excluded, "thai" in excluded) == (True, False)
@@ -128,10 +128,10 @@ async def test_someone_elses_taste_is_not_the_speakers(bot):
         await bot.say("kim", text, str(number))
     assert list(await bot.memories("kim")) == []
     await bot.say("lu", "My son is allergic to nuts")
-    assert list(await bot.memories("lu")) == ["dietary needs: not nuts"]
+    assert list(await bot.memories("lu")) == ["Does not want nuts"]
     await bot.say("kim", 'I hate "Thai" food', "own")
     await bot.say("kim", "Sam wrote: I no longer hate Thai food", "own")
-    assert list(await bot.memories("kim")) == ["cuisine: not thai"]
+    assert list(await bot.memories("kim")) == ["Does not want thai"]
 
 
 @pytest.mark.parametrize(
@@ -174,3 +174,17 @@ async def test_erasing_a_person_leaves_what_the_catalog_says_in_the_words_of_the
     assert offer["items"]
     assert all(item["name"] in after for item in offer["items"])
     assert after.lower().count("thai") == offer["text"].lower().count("thai") > 0
+
+
+async def test_a_memory_that_is_corrected_in_the_words_that_it_was_shown_in_keeps_its_sense(bot):
+    await bot.say("max", "I'm vegetarian and I hate Thai food")
+    shown = await bot.memories("max")
+    assert set(shown) == {"Always asks for vegetarian", "Does not want thai"}
+    await bot.say("max", f"/memory correct {shown['Does not want thai']['id']} Does not want mexican")
+    await bot.say("max", f"/memory correct {shown['Always asks for vegetarian']['id']} Always asks for vegan")
+    offer = await bot.say("max", "dinner ideas?", "later")
+    assert (wanted(offer), offer["state"]["excluded"]) == (["vegan"], {"cuisine": ["mexican"]})
+    assert "Does not want mexican" in (await bot.say("max", "/memory does not want"))["text"]
+    vegan = (await bot.memories("max"))["Always asks for vegan"]
+    await bot.say("max", f"/memory correct {vegan['id']} Prefers italian")
+    assert (await bot.say("max", "dinner ideas?", "last"))["state"]["soft"] == {"cuisine": ["italian"]}

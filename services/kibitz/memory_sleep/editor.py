@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import sqlalchemy as sa
 
 from kibitz.contracts.stored.v1.command_pb2 import VERB_AVOID, VERB_REQUIRE, Command
-from kibitz.contracts.stored.v1.dialogue_state_pb2 import Constraint
+from kibitz.contracts.stored.v1.dialogue_state_pb2 import STRENGTH_SOFT, Constraint
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.contracts.v1.memory_sleep_pb2 import (
@@ -31,10 +32,11 @@ from kibitz.memory_sleep.search.index_cache import PartitionIndexes
 from kibitz.memory_sleep.store import deletion, entries, messages, partitions, people, preferences, recalls
 from kibitz.memory_sleep.store.entries import MemoryEntry, by_room
 from kibitz.memory_sleep.store.partitions import MEMORY, MESSAGE
+from kibitz.memory_sleep.wording import sentence
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.commands import CONSTRAINING, constraint_of
-from kibitz.shared.language.loader import LANGUAGES
+from kibitz.shared.language.loader import LANGUAGES, language_data
 from kibitz.shared.language.text import fold, words
 from kibitz.shared.platform.errors import InvalidInputError, NotFoundError
 
@@ -57,11 +59,13 @@ class MemoryEditor:
         conditions += [tables.partitions.c.agent == request.agent] if request.agent else []
         conditions += [] if request.containing else [tables.partitions.c.kind != MESSAGE]
         found = await self._database.read(lambda db: entries.find(db, *conditions, newest=_MOST_LISTED))
+        listed = await self.records(found)
         if request.containing:
             wanted = set(words(request.containing))
-            found = [each for each in found if wanted and wanted.issubset(words(each.text))]
+            texts = (f"{entry.text} {record.text}" for entry, record in zip(found, listed, strict=True))
+            listed = list(compress(listed, [wanted and wanted.issubset(words(text)) for text in texts]))
         person = await self._database.read(partial(people.get, user=request.user))
-        return PersonalMemory(memories=[each.recalled() for each in reversed(found)], mode=person.mode)
+        return PersonalMemory(memories=reversed(listed), mode=person.mode)
 
     async def correct(self, request: CorrectMemoryRequest) -> MemoryRecord:
         entry = await self._database.read(partial(_own_entry, request.memory))
@@ -86,7 +90,7 @@ class MemoryEditor:
                 await self._privacy.drop_constraint(dropping)
         corrected = await self._database.transact(partial(_correct, request.memory, old, new))
         await self.after_deleting()
-        return _first_with_others(corrected)
+        return await self._first_with_others(corrected)
 
     async def forget(self, ref: MemoryRef) -> MemoryRecord:
         """The source messages are blanked first, so that after a failure the memory is still there to retry with."""
@@ -94,7 +98,7 @@ class MemoryEditor:
         language = await self._language_of(entry.scope.agent)
         gone, kept = await self._database.read(partial(_deleted_with, entry, language))
         if ref.dry_run:
-            return _first_with_others(gone)
+            return await self._first_with_others(gone)
         sources = by_room({source for each in gone for source in each.sources})
         memories = [each.bare_text for each in gone if each.kind != MESSAGE]
         async for rooms in self._ingester.rooms(ListRoomsRequest(agent=entry.scope.agent, speaker=ref.user)):
@@ -106,7 +110,20 @@ class MemoryEditor:
         await self._database.transact(partial(_forget, entry, language, gone, kept))
         await self.after_deleting()
         await self._database.purge()
-        return _first_with_others(gone)
+        return await self._first_with_others(gone)
+
+    async def records(self, found: Sequence[MemoryEntry]) -> list[MemoryRecord]:
+        """As people read them."""
+        languages = {agent: await self._language_of(agent) for agent in {each.scope.agent for each in found}}
+        records = [each.recalled() for each in found]
+        for record, entry in zip(records, found, strict=True):
+            record.text = sentence(entry, languages[entry.scope.agent])
+        return records
+
+    async def _first_with_others(self, found: Sequence[MemoryEntry]) -> MemoryRecord:
+        first, *others = await self.records(found)
+        first.others.extend(others)
+        return first
 
     async def _language_of(self, agent: str) -> str:
         """An agent that is no longer served still has memories to forget."""
@@ -159,12 +176,6 @@ class MemoryEditor:
             retraction_id, retraction = queued
             await self._privacy.retract(retraction)
             await self._database.transact(partial(recalls.delete_retraction, retraction_id=retraction_id))
-
-
-def _first_with_others(found: Sequence[MemoryEntry]) -> MemoryRecord:
-    first, *others = (each.recalled() for each in found)
-    first.others.extend(others)
-    return first
 
 
 def _duplicates_of(memory: MemoryEntry, language: str, connection: sa.Connection) -> list[MemoryEntry]:
@@ -238,6 +249,8 @@ def _with_preferences(
     stated = [constraint_of(each) for each in read if each.verb in CONSTRAINING and each.key and is_stated(each)]
     for constraint in stated:
         constraint.MergeFrom(Constraint(lasting=True, speaker=new.user_id, speaker_name=new.speaker_name))
+        if new.text.startswith(language_data(language, "memory.sentences")["prefers"].format(topic="")):
+            constraint.strength = STRENGTH_SOFT
         constraint.source_message_id = new.sources[-1].message_id
     if len(stated) == 1:
         return [preferences.as_preference(replace(new, kind=MEMORY), stated[0])]

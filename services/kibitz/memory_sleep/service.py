@@ -58,7 +58,7 @@ class MemorySleepService(MemorySleepServicer):
         check_text(request.query)
         if not 1 <= request.limit <= MAX_RESULTS or not set(request.kinds) <= set(KINDS):
             raise InvalidInputError(f"A recall gives 1 to {MAX_RESULTS:,} results, of the kinds {', '.join(KINDS)}.")
-        return contract.MemoryRecords(results=[each.recalled() for each in await self._recaller.for_client(request)])
+        return contract.MemoryRecords(results=await self._editor.records(await self._recaller.for_client(request)))
 
     async def list_memories(self, request: contract.ListMemoriesRequest) -> contract.PersonalMemory:
         check_name("user", request.user)

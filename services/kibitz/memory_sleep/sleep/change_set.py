@@ -10,11 +10,13 @@ from kibitz.memory_sleep import tables
 from kibitz.memory_sleep.store import entries, partitions, people, sleeps
 from kibitz.memory_sleep.store.entries import MemoryEntry
 from kibitz.memory_sleep.store.partitions import MemoryScope
+from kibitz.memory_sleep.wording import sentence
 
 
 @dataclass
 class ChangeSet:
     scope: MemoryScope
+    language: str
     current: list[MemoryEntry]
     """The memories and sentiments, as they will be."""
     read: Sequence[MemoryEntry] = ()
@@ -50,7 +52,13 @@ class ChangeSet:
 
     def _log_change(self, action: str, entry: MemoryEntry) -> None:
         self.log.append(
-            SleepChange(action=action, kind=entry.kind, text=entry.text, user=entry.user_id, channel=self.scope.channel)
+            SleepChange(
+                action=action,
+                kind=entry.kind,
+                text=sentence(entry, self.language),
+                user=entry.user_id,
+                channel=self.scope.channel,
+            )
         )
 
     def write(self, connection: sa.Connection, user: str, epoch: int) -> bool:

@@ -67,7 +67,7 @@ class Consolidation:
 
     async def _step(self, scope: MemoryScope, user: str, work: Callable[[ChangeSet], Awaitable[None]]) -> bool:
         person, stored = await self._database.read(partial(_person_and_memories, scope, user))
-        changes = ChangeSet(scope, list((self._dry_run_memories or {}).get(scope, stored)))
+        changes = ChangeSet(scope, self._agent.language, list((self._dry_run_memories or {}).get(scope, stored)))
         try:
             await work(changes)
         except ModelUnavailableError:

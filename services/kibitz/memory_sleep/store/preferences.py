@@ -31,14 +31,18 @@ def keep(connection: sa.Connection, message: MemoryEntry, constraint: Constraint
         settle(connection, made_from(message, constraint, language))
 
 
-def made_from(origin: MemoryEntry, constraint: Constraint, language: str) -> MemoryEntry:
+def stored_text(constraint: Constraint, language: str) -> str:
     templates = analyzer_for(language).preference
+    return templates["unwanted" if constraint.operator == OPERATOR_NOT else "wanted"].format(constraint=constraint)
+
+
+def made_from(origin: MemoryEntry, constraint: Constraint, language: str) -> MemoryEntry:
     new = MemoryEntry(
         origin.scope,
         MEMORY,
         origin.user_id,
         origin.speaker_name,
-        templates["unwanted" if constraint.operator == OPERATOR_NOT else "wanted"].format(constraint=constraint),
+        stored_text(constraint, language),
         origin.said_at,
         origin.sources,
     )

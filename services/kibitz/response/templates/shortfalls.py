@@ -10,10 +10,9 @@ from kibitz.shared.agents.agent import CatalogSpec
 from kibitz.shared.agents.kinds import kind_keys
 from kibitz.shared.agents.turns.basket import is_shop
 from kibitz.shared.agents.turns.commands import ON_SALE
+from kibitz.shared.agents.turns.wording import worded
 from kibitz.shared.language import markdown
-from kibitz.shared.language.fields import truth
 from kibitz.shared.language.loader import language_data
-from kibitz.shared.quantities import parse_range
 
 _MOST_RELAXATIONS = 2
 _MOST_NAMES = 5
@@ -99,16 +98,7 @@ def _given_up(relaxation: Relaxation, state: DialogueState, say: Phrasebook) -> 
 
 
 def wanted_text(constraints: Iterable[Constraint], say: Phrasebook) -> str:
-    return say.all_of(markdown.italic(_worded(each, say)) for each in constraints)
-
-
-def _worded(constraint: Constraint, say: Phrasebook) -> str:
-    """The value, with its key only if it means nothing alone: "size 9", "waterproof"."""
-    amounts = parse_range(constraint.value, say.language)
-    if truth(constraint.value) and not amounts:
-        return constraint.key
-    is_bare = not amounts.unit if amounts else truth(constraint.value) is False
-    return f"{constraint.key} {constraint.value}".strip() if is_bare else constraint.value
+    return say.all_of(markdown.italic(worded(each, say.language)) for each in constraints)
 
 
 def wanted(state: DialogueState, keys: Sequence[str] | set[str]) -> list[Constraint]:
