@@ -5,6 +5,7 @@ import asyncio
 import statistics
 import tempfile
 import time
+import uuid
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -14,11 +15,15 @@ import httpx2
 import sqlalchemy as sa
 
 from benchmarks.speed import made_up_history, servers
+from kibitz.contracts.stored.v1.message_pb2 import Utterance
+from kibitz.contracts.v1.turn_pb2 import Room
 from kibitz.shared.platform.database import open_database
 from kibitz.shared.platform.settings import Settings
 from kibitz.state.conversations.indexing import index_newest
 from kibitz.state.migrations.upgrade import revision_of
 from kibitz.state.outcomes.totals import count_ended_turns
+from kibitz.state.rooms.store import add_messages, lock_room, message_row
+from kibitz.state.tables import turns as turns_table
 from scripts.servers import postgres_server
 
 _RUNS = 5
@@ -67,8 +72,31 @@ async def _prepare(settings: Settings, turns: int) -> None:
             while await database.transact(step):
                 pass
             print(f"{name} in {time.perf_counter() - began:.1f} s", flush=True)
+        await database.transact(_trigger_cost)
         if not settings.database_url.startswith("sqlite"):  # As its autovacuum would have, over a year.
             await database.transact(lambda db: db.execute(sa.text("ANALYZE")))
+
+
+def _trigger_cost(connection: sa.Connection) -> None:
+    """Of the writes of a turn that the search index has triggers on. Nothing is kept."""
+    room_id = lock_room(connection, Room(agent="pal", owner="timer", name="chat"))
+    ending = turns_table.update().where(turns_table.c.id == f"{7:032}").values(status="replied")
+
+    def milliseconds() -> float:
+        began = time.perf_counter()
+        for _ in range(50):
+            for _ in range(2):
+                add_messages(connection, room_id, [message_row(Utterance(id=uuid.uuid4().hex, text="Hi"), 1)])
+            connection.execute(ending)
+        return 1000 * (time.perf_counter() - began) / 50
+
+    with connection.begin_nested() as savepoint:
+        with_triggers = min(milliseconds() for _ in range(_RUNS))
+        for name, table in {"search_added": "messages", "search_ended": "turns"}.items():
+            on_table = "" if connection.dialect.name == "sqlite" else f" ON {table}"
+            connection.execute(sa.text(f"DROP TRIGGER {name}{on_table}"))
+        print(f"The triggers add {with_triggers - min(milliseconds() for _ in range(_RUNS)):.3f} ms to a turn")
+        savepoint.rollback()
 
 
 def _time(client: httpx2.Client, path: str) -> float:

@@ -83,3 +83,13 @@ async def test_the_owner_sees_turns_and_the_queue_and_a_person_their_chats(runti
     assert await found(id_prefix=turns[1].id[:8]) == ["shoes?"]
     assert await found(room=turns[0].room) == ["hot", "soup?"]
     assert await found(agent="another") == []
+
+
+async def test_an_agents_turns_come_in_pages_with_the_pending_ones_first(runtime, state):
+    said = [await exchange(state, message(text)) for text in "abc"]
+    said += [await state.submit(message(text)) for text in "de"]
+    request, listed = overview_pb2.FindTurnsRequest(agent="bot", limit=1), []
+    while page := (await runtime.client(OverviewClient).find_turns(request)).turns:
+        listed += [each.turn.id for each in page]
+        request.before_id = listed[-1]
+    assert listed == [each.id for each in reversed(said)]

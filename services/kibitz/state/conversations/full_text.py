@@ -42,14 +42,14 @@ def add(connection: sa.Connection, block: int, terms: Mapping[int, str]) -> None
 
 def matching(connection: sa.Connection, block: int, keys: Collection[str], **bounds: float) -> list[int]:
     """The newest `limit` messages `before` an id, sent from `since` to `until`, that may have all the keys."""
-    query = terms_of(keys, block)
+    of_block, *terms = terms_of(keys, block).split()
     if connection.dialect.name != "sqlite":
-        return list(connection.scalars(_MATCHING_ON_POSTGRES, {"query": query.replace(" ", " & "), **bounds}))
+        return list(connection.scalars(_MATCHING_ON_POSTGRES, {"query": " & ".join([of_block, *terms]), **bounds}))
     found = connection.exec_driver_sql(
         f"SELECT found.rowid FROM search_index_{block}(:query) found CROSS JOIN search_entries "
         f"WHERE message_id = found.rowid AND found.rowid < :before AND {_IN_TIME} "
         "ORDER BY found.rowid DESC LIMIT :limit",
-        {"query": query, **bounds},
+        {"query": " ".join(terms) or of_block, **bounds},
     )
     return list(found.scalars())
 

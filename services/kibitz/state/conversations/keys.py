@@ -35,13 +35,14 @@ class Searchable:
 
     def __init__(self, row: Any, its_turns: list[Any]) -> None:
         self.row = row
+        self.is_findable = bool(row.role != "blank" and row.conversation_id)
         self.outcomes: list[str] = [each.result for each in its_turns]
         self.name: str = its_turns[0].name if its_turns else "" if row.role == STAFF else row.name
         """Of the person who wrote it, or whom it answers."""
 
     def keys(self) -> set[str]:
         row = self.row
-        if row.role == "blank" or not row.conversation_id:
+        if not self.is_findable:
             return set()
         return {*_filters([row.agent], [row.user_id, self.name], self.outcomes), *search_words(row.text)}
 
@@ -62,4 +63,4 @@ def wanted_keys(request: SearchConversationsRequest) -> set[str]:
 def _filters(agents: Iterable[str], people: Iterable[str], outcomes: Iterable[str]) -> list[str]:
     """No word has a colon, so none can be taken for one of these."""
     named = {"agent": agents, "person": (fold(each).strip() for each in people), "outcome": outcomes}
-    return ["message:", *(f"{kind}:{value}" for kind, values in named.items() for value in values if value)]
+    return [f"{kind}:{value}" for kind, values in named.items() for value in values if value]

@@ -31,7 +31,7 @@ def search(connection: sa.Connection, request: SearchConversationsRequest) -> Fo
     for count, message in enumerate(islice(_candidates(connection, request, wanted), _MOST_READ), 1):
         row = message.row
         start = start or row.id + 1
-        if row.conversation_id not in found and wanted <= message.keys():
+        if message.is_findable and row.conversation_id not in found and wanted <= message.keys():
             if len(found) == PAGE:
                 before = row.id + 1
                 break

@@ -1,23 +1,27 @@
 """Listings of turns and of a person's chats, the size of the queue, and the storage check."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from google.protobuf.empty_pb2 import Empty
 
 from kibitz.contracts.v1 import overview_pb2 as contract
 from kibitz.contracts.v1.overview_rpc import OverviewServicer
 from kibitz.contracts.v1.state_pb2 import ListTurnsRequest, RecordedTurn
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Room
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, TURN_STATUS_REPLIED, Room
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import check_name, retry_id_of
 from kibitz.state.accounts.spending import spent_on
 from kibitz.state.health import StorageCheck
 from kibitz.state.outcomes.ratings import ratings_of
+from kibitz.state.rooms.messages import Row
 from kibitz.state.rooms.store import is_room
 from kibitz.state.tables import conversations, messages, rooms, steps, turn_outcomes, turns
 from kibitz.state.turns.lifecycle import STATUSES, get_turn
 
 MAX_LISTED = 500
 _OPENING_CHARACTERS = 200
+_Turns = sa.Select[*tuple[Any, ...]]
 
 
 class OverviewService(OverviewServicer):
@@ -94,11 +98,10 @@ def _find_turns(connection: sa.Connection, request: contract.FindTurnsRequest) -
     if request.id_prefix:
         # Ids are hex, and a range can use their index.
         query = query.where(turns.c.id >= request.id_prefix, turns.c.id < request.id_prefix + "g")
-    if request.before_id:
-        position = turns.c["message_id", "created_at"]
-        before = connection.execute(sa.select(*position).where(turns.c.id == request.before_id)).one_or_none()
-        query = query.where(sa.tuple_(*position) < tuple(before or (0, 0)))
-    rows = connection.execute(query).all()
+    if request.agent and request.status in (0, TURN_STATUS_REPLIED):
+        rows = _by_their_end(connection, query, request)
+    else:
+        rows = _page(connection, query, request.before_id)
     retries = sa.select(turns.c.id).where(turns.c.id.in_([retry_id_of(row.id) for row in rows]))
     stored = set(connection.scalars(retries))
     rated = ratings_of(connection, [row.id for row in rows])
@@ -115,6 +118,27 @@ def _find_turns(connection: sa.Connection, request: contract.FindTurnsRequest) -
         )
         for row in rows
     ]
+
+
+def _page(connection: sa.Connection, query: _Turns, before_id: str) -> list[Row]:
+    if before_id:
+        position = turns.c["message_id", "created_at"]
+        before = connection.execute(sa.select(*position).where(turns.c.id == before_id)).one_or_none()
+        query = query.where(sa.tuple_(*position) < tuple(before or (0, 0)))
+    return list(connection.execute(query))
+
+
+def _by_their_end(connection: sa.Connection, query: _Turns, request: contract.FindTurnsRequest) -> list[Row]:
+    """After the pending ones. Only `turn_outcomes` has an agent's turns in an index."""
+    ends = turn_outcomes.alias()
+    position = ends.c["ended_at", "id"]
+    ended = query.join(ends, ends.c.turn_id == turns.c.id).filter_by(agent=request.agent)
+    ended = ended.order_by(None).order_by(*(each.desc() for each in position))
+    if before := connection.execute(sa.select(*position).filter_by(turn_id=request.before_id)).first():
+        older = sa.tuple_(*position) < tuple(before), ends.c.ended_at <= before.ended_at
+        return list(connection.execute(ended.where(*older)))
+    pending = _page(connection, query.where(turns.c.status == "pending"), request.before_id)
+    return [*pending, *connection.execute(ended)][: _at_most(request.limit)]
 
 
 def _list_chats(connection: sa.Connection, request: contract.ListChatsRequest) -> list[contract.Chat]:
