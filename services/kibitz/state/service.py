@@ -40,6 +40,7 @@ from kibitz.state.turns import leases, lifecycle, overview, retries
 from kibitz.state.turns.admission import Limits
 from kibitz.state.turns.events import EventPublisher
 from kibitz.state.turns.overview import OverviewService
+from kibitz.state.turns.stopped_text import keep_stopped_text
 
 log = logging.getLogger(__name__)
 
@@ -90,6 +91,9 @@ class StateService(StateServicer):
         change = await self._transact(lambda db: lifecycle.cancel(db, request.id, self._now()))
         await self.events.turn_ended(change)
         return change.turn
+
+    async def keep_stopped_text(self, request: contract.StoppedText) -> Turn:
+        return await self._transact(lambda db: keep_stopped_text(db, request))
 
     async def retry(self, request: contract.TurnRef) -> Turn:
         traceparent = current_traceparent()

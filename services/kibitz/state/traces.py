@@ -143,6 +143,11 @@ def lock_content(connection: sa.Connection, *, shared: bool = False) -> None:
     connection.execute(sa.select(content_cutoffs).filter_by(scope=EVERYONE).with_for_update(read=shared))
 
 
+def forgotten_until(connection: sa.Connection, user: str) -> float:
+    """A turn of theirs that began by then may have read what is forgotten. It takes the first lock."""
+    return max([connection.scalar(_LOCK) or 0, *_cutoffs(connection, {user}).values()])
+
+
 def drop_content(connection: sa.Connection, room_owner: str, now: float) -> None:
     """For a forgotten message, whose words may be in any later turn's spans. Call it before taking any other lock.
 

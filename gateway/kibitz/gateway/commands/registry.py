@@ -13,11 +13,13 @@ from kibitz.gateway.turns.client import Delta, TurnClient
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import ForbiddenError
 
+_READERS = "The owner can read what you say to me, also in private, and so can staff once you ask for a person."
+
 
 async def _help(invocation: Invocation) -> CommandAnswer:
     shown = commands_for(creator=invocation.creator)
     lines = [f"- `{f'/{each.name} {each.arguments}'.strip()}` {each.summary}" for each in shown]
-    return CommandAnswer("\n".join(lines))
+    return CommandAnswer("\n".join([*lines, "", _READERS]))
 
 
 COMMANDS = {

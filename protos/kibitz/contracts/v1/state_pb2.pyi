@@ -160,6 +160,14 @@ class TurnRef(_message.Message):
     id: str
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
+class StoppedText(_message.Message):
+    __slots__ = ("turn_id", "text")
+    TURN_ID_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    turn_id: str
+    text: str
+    def __init__(self, turn_id: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+
 class ClaimRequest(_message.Message):
     __slots__ = ("conversation_id",)
     CONVERSATION_ID_FIELD_NUMBER: _ClassVar[int]

@@ -21,6 +21,9 @@ class StateClient(Client):
     async def cancel(self, request: state_pb2.TurnRef) -> turn_pb2.Turn:
         return await self._caller.unary(_SERVICE.methods_by_name["Cancel"], request, turn_pb2.Turn)
 
+    async def keep_stopped_text(self, request: state_pb2.StoppedText) -> turn_pb2.Turn:
+        return await self._caller.unary(_SERVICE.methods_by_name["KeepStoppedText"], request, turn_pb2.Turn)
+
     async def retry(self, request: state_pb2.TurnRef) -> turn_pb2.Turn:
         return await self._caller.unary(_SERVICE.methods_by_name["Retry"], request, turn_pb2.Turn)
 
@@ -90,6 +93,9 @@ class StateServicer(Servicer, ABC):
 
     @abstractmethod
     async def cancel(self, request: state_pb2.TurnRef) -> turn_pb2.Turn: ...
+
+    @abstractmethod
+    async def keep_stopped_text(self, request: state_pb2.StoppedText) -> turn_pb2.Turn: ...
 
     @abstractmethod
     async def retry(self, request: state_pb2.TurnRef) -> turn_pb2.Turn: ...

@@ -84,6 +84,8 @@ def _empty_turns(connection: sa.Connection, message_rows: Collection[int]) -> No
         if turn.reply_id:
             outcome = Outcome(state=outcome.state, result=outcome.result)
             outcome.state.ClearField("last_questions")
+        elif turn.status == "cancelled":
+            outcome.ClearField("text")
         if turn.message_id in message_rows:
             options = TurnOptions(sequel=options.sequel if options.HasField("sequel") else None)
         kept = {"outcome": outcome.SerializeToString(), "options": options.SerializeToString()}

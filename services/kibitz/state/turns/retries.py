@@ -1,8 +1,8 @@
-"""Retries a failed turn as a new turn for the same message. The failed one does not change."""
+"""Retries a failed or stopped turn as a new turn for the same message. The old one does not change."""
 
 import sqlalchemy as sa
 
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_FAILED, Turn
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_FAILED, Turn
 from kibitz.shared.agents.turns.submission import retry_id_of
 from kibitz.shared.platform.errors import InvalidInputError
 from kibitz.state.agents.versions import version_in_service
@@ -15,8 +15,10 @@ from kibitz.state.turns.lifecycle import find_turn, get_turn, locked_turn
 
 def retry(connection: sa.Connection, turn_id: str, traceparent: str, now: float, limits: Limits) -> Turn:
     failed, retry_id = locked_turn(connection, turn_id), retry_id_of(turn_id)
-    if failed.status != TURN_STATUS_FAILED:
-        raise InvalidInputError(f"Turn {turn_id} did not fail, so there is nothing to retry.")
+    # In a channel, a cancelled turn may be of a message that was not for the bot.
+    is_stopped = failed.status == TURN_STATUS_CANCELLED and failed.room.owner
+    if failed.status != TURN_STATUS_FAILED and not is_stopped:
+        raise InvalidInputError(f"Turn {turn_id} did not fail and was not stopped, so there is nothing to retry.")
     if repeated := find_turn(connection, retry_id):
         return repeated
     row = connection.execute(sa.select(turns).where(turns.c.id == turn_id)).mappings().one()

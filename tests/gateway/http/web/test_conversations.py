@@ -38,13 +38,22 @@ async def test_a_silent_stream_is_kept_alive(site, monkeypatch):
     assert [each["text"] for each in await ann.history()] == ["At last."]
 
 
-async def test_stop_ends_the_turn(site):
-    ann = await Visitor.arriving(site.http)
-    site.model.script(Reply("Well, ", STALL))
-    async with ann.stream("POST", "messages", message("Hello")) as events:
+async def stopped(site, visitor, words):
+    site.clock.now += 10  # Past whatever an earlier test has forgotten.
+    site.model.script(Reply(f"{words} ", STALL))
+    async with visitor.stream("POST", "messages", message("Hello")) as events:
         (_, pending), _ = await anext(events), await anext(events)
-        await ann.ask("POST", f"turns/{pending['turn']}/stop")
-        assert [data async for _, data in events][-1]["status"] == "cancelled"
+        await visitor.ask("POST", f"turns/{pending['turn']}/stop")
+        return [data async for _, data in events][-1]
+
+
+async def test_a_stopped_reply_keeps_its_text_until_a_retry_takes_its_place(site):
+    ann = await Visitor.arriving(site.http)
+    ended = await stopped(site, ann, "Well,")
+    assert (ended["status"], ended["text"].strip()) == ("cancelled", "Well,")
+    assert await ann.history() == [ended]
+    assert (await ann.outcome("POST", f"turns/{ended['turn']}/retry"))["text"] == "Fine."
+    assert [each["status"] for each in await ann.history()] == ["replied"]
 
 
 async def test_a_retry_takes_the_failed_turns_place(site):

@@ -9,5 +9,5 @@ async def test_the_pause_between_drafts_does_not_hold_up_the_finished_reply():
         yield replied("Done.")
 
     reply = LiveReply()
-    await asyncio.gather(reply.pause(86_400), reply.follow(updates()))
+    await asyncio.gather(reply.pause(86_400), reply.follow(updates(), None))
     assert (reply.has_ended(), reply.turn.outcome.text) == (True, "Done.")

@@ -21,7 +21,8 @@ NoticeChannel = discord.TextChannel | discord.VoiceChannel | discord.Thread
 
 NOTICE = (
     "**I read and store the messages of this channel and its public threads from now on**, so that I can follow the "
-    "conversation when you ask me something. They may be sent to a language model.\n"
+    "conversation when you ask me something. They may be sent to a language model. My owner can read them, and so can "
+    "staff when someone asks for a person.\n"
     "To be left out, use `/memory off`: then I read only what you say to me. A message that you delete is forgotten, "
     "and `/forget everything` erases all that I have of you."
 )

@@ -3,7 +3,9 @@
 import asyncio
 from contextlib import aclosing, suppress
 
-from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Turn
+from kibitz.contracts.v1.state_pb2 import StoppedText
+from kibitz.contracts.v1.state_rpc import StateClient
+from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_CANCELLED, TURN_STATUS_PENDING, Turn
 from kibitz.gateway.turns.client import Delta, Updates
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.errors import KibitzError, UnavailableError
@@ -29,12 +31,14 @@ class LiveReply:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._ended.wait(), seconds)
 
-    async def follow(self, updates: Updates) -> None:
+    async def follow(self, updates: Updates, state: StateClient) -> None:
         try:
             async with aclosing(updates):
                 async for update in updates:
                     if isinstance(update, Delta):
                         self.text = update.text if update.restarts else self.text + update.text
+                    elif update.status == TURN_STATUS_CANCELLED and self.text:
+                        self.turn = await state.keep_stopped_text(StoppedText(turn_id=update.id, text=self.text))
                     else:
                         self.turn = update
                     self._announce()
@@ -68,6 +72,6 @@ class LiveReplies:
 
     async def _follow(self, turn_id: str, reply: LiveReply, updates: Updates) -> None:
         try:
-            await reply.follow(updates)
+            await reply.follow(updates, self._runtime.client(StateClient))
         finally:
             del self._by_turn[turn_id]

@@ -32,9 +32,10 @@ export class Conversation {
     this.composer = new Composer(this);
     this.basket = new Basket(this);
     this.staff = new Staff(this, this.#thread, this.#scroller, this.#leaving.signal);
+    const readers = h("p", { class: "readers" }, t("The owner can read this chat, and so can staff once you ask for a person."));
     this.elements = [
       this.#scroller.element,
-      h("div", { class: "dock" }, this.#scroller.downButton, this.staff.element, this.#chips, this.composer.element),
+      h("div", { class: "dock" }, this.#scroller.downButton, this.staff.element, this.#chips, this.composer.element, readers),
     ];
   }
 

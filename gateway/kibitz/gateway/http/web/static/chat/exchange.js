@@ -78,7 +78,16 @@ export class Exchange {
         h("div", { class: "writing", role: "img", "aria-label": t("Writing a reply") }, h("i"), h("i"), h("i")),
       ];
     }
-    if (data.status === "cancelled") return [this.#text, h("p", { class: "aside" }, t("Stopped"))];
+    if (data.status === "cancelled") {
+      const again = () => {
+        fill(this.#text);
+        this.conversation.retry(this);
+      };
+      return [
+        fill(this.#text, prose(data.html)),
+        h("p", { class: "aside stopped" }, t("Stopped"), button("quiet", t("Try again"), again, "retry")),
+      ];
+    }
     const notices = data.notices.map(warning);
     if (data.status === "failed") {
       fill(this.#text);

@@ -2,6 +2,7 @@
 
 import { $, ago, fill, h, icon, notice } from "../dom.js";
 import { addressOf, remember } from "./address.js";
+import { answerDialog } from "./answer-dialog.js";
 import { fetchJson } from "./api.js";
 import { OUTCOMES, choice, empty, filterForm, heading, outcomeBadge, withoutMarkdown } from "./components.js";
 import { transcript } from "./transcript.js";
@@ -90,15 +91,21 @@ export async function conversationsPage(_, filters) {
   return [heading("Conversations"), form(filters, agents), found];
 }
 
-function actions(message, turn) {
-  return [turn && h("a", { class: "button quiet", href: `#turn=${turn.id}` }, icon("trace"), "Trace")];
+function actions(agent, turn) {
+  const correct = async ({ currentTarget: button }) => {
+    if (await answerDialog({ agent, wordings: [turn.question], turn: turn.id })) fill(button, icon("check"), "Corrected");
+  };
+  return [
+    turn.question && h("button", { class: "button quiet", onclick: correct }, icon("edit"), "Correct it"),
+    h("a", { class: "button quiet", href: `#turn=${turn.id}` }, icon("trace"), "Trace"),
+  ];
 }
 
 export async function conversationPage(id, { at }) {
   const load = (page) => fetchJson(`conversations/${encodeURIComponent(id)}?${query(page)}`);
   const [from, to] = history.state?.range ?? [];
   const first = await load(from ? { after: from - 1 } : { around: at });
-  const messages = transcript(load, first, actions);
+  const messages = transcript(load, first, (_, turn) => turn && actions(first.agent, turn));
   for (let last; messages.range()[1] < to && last !== messages.range()[1]; await messages.refresh()) last = messages.range()[1];
   messages.addEventListener("click", () => remember({ range: messages.range() }));
   $(`[data-number="${Number(at)}"]`, messages)?.classList.add("found");

@@ -3,9 +3,9 @@
 // The content's `onshown()`, if it has one, is called once it is on the page.
 
 import { answersPage } from "./answers.js";
+import { conversationPage, conversationsPage } from "./conversations.js";
 import { gapsPage } from "./gaps.js";
 import { inboxPage } from "./inbox.js";
-import { conversationPage, conversationsPage } from "./conversations.js";
 import { overviewPage } from "./overview.js";
 import { servicesPage, sleepPage } from "./system.js";
 import { turnPage } from "./turn.js";
@@ -13,12 +13,12 @@ import { failedPage, turnsPage } from "./turns.js";
 
 export const PAGES = {
   overview: { label: "Overview", page: overviewPage },
-  conversations: { label: "Conversations", page: conversationsPage },
-  conversation: { under: "conversations", page: conversationPage },
-  turns: { label: "Turns", page: turnsPage },
   inbox: { label: "Inbox", page: inboxPage },
   gaps: { label: "Gaps", page: gapsPage },
   answers: { label: "Answers", page: answersPage },
+  conversations: { label: "Conversations", page: conversationsPage },
+  conversation: { under: "conversations", page: conversationPage },
+  turns: { label: "Turns", page: turnsPage },
   turn: { under: "turns", page: turnPage },
   failed: { label: "Failed", page: failedPage },
   services: { label: "Services", page: servicesPage },
