@@ -131,6 +131,7 @@ async def test_a_server_that_stops_answers_those_who_wait(desk):
         ([MISSED, PERSON, "me@example.org", "Hello? Anyone?", None, "ok", None], [MISSED, MISSED]),
         ([MISSED, "How fast do parcels leave?", PERSON, None], [MISSED]),
         (["How fast do parcels leave?", "thanks", PERSON, None], ["How fast do parcels leave?"]),
+        ([f"{MISSED} {PERSON}", "Hello?", None], [MISSED]),
         ([MISSED, "this is useless", PERSON, None], [MISSED]),
         ([PERSON, None, "do you hire", "ok", "me@example.org", None], ["do you hire"]),
         ([MISSED, PERSON, None, "And do you hire?", None], [MISSED, "And do you hire?"]),
@@ -168,7 +169,13 @@ async def test_staff_keep_only_a_reply_of_theirs_and_nothing_personal_unawares(d
     assert (await desk.staff.post(f"{path}/answers", json=answer | {"reply": "other"})).status_code == 403
     refused = await desk.staff.post(f"{path}/answers", json=answer | {"text": "We do, me@example.org."})
     assert refused.json()["error"]["code"] == "personal_details"
-    assert (await desk.staff.post(f"{path}/answers", json=answer)).json()["agent"] == "pal"
+    owner = {"Authorization": "Bearer admin"}
+    earlier = answer | {"agent": "pal", "wordings": [*answer["wordings"], "Can rings be inscribed?"]}
+    await desk.http.post("/owner/api/answers", json=earlier, headers=owner)
+    kept = await desk.staff.post(f"{path}/answers", json=answer)
+    assert (kept.status_code, kept.json()["wordings"]) == (201, answer["wordings"])
+    stored = (await desk.http.get("/owner/api/answers", headers=owner)).json()["answers"]
+    assert [each["agent"] for each in stored] == ["pal"]
 
 
 async def test_a_staff_key_opens_no_conversation_that_was_not_handed_over_and_no_private_agent(desk):

@@ -12,7 +12,6 @@ from kibitz.contracts.stored.v1.message_pb2 import ROLE_STAFF
 from kibitz.contracts.v1.handoff_pb2 import Handoff, HandoffDetails, HandoffRef, ListHandoffsRequest
 from kibitz.contracts.v1.handoff_rpc import HandoffClient
 from kibitz.contracts.v1.state_pb2 import SubmitRequest
-from kibitz.gateway.answers import KeptAnswer
 from kibitz.gateway.auth import Trust
 from kibitz.gateway.http import handoffs
 from kibitz.gateway.http.access import UncachedRoute, trust_of
@@ -107,7 +106,7 @@ router.post("/handoffs/{handoff_id}/close")(handoffs.close)
 
 
 @router.post("/handoffs/{handoff}/answers", status_code=201)
-async def keep_reply(context: WithContext, handoff: str, body: StaffAnswer) -> KeptAnswer:
+async def keep_reply(context: WithContext, handoff: str, body: StaffAnswer) -> StaffAnswer:
     """Staff can add an answer only here, for the agent that was asked, and can change or read none."""
     found = await _details(context, handoff)
     if not any(each.message.id == body.reply and each.message.role == ROLE_STAFF for each in found.messages):
@@ -119,7 +118,9 @@ async def keep_reply(context: WithContext, handoff: str, body: StaffAnswer) -> K
         conversation=found.handoff.conversation_id,
         **body.model_dump(exclude={"reply"}),
     )
-    return await keep_answer(context, answer)
+    await keep_answer(context, answer)
+    # What is stored may have joined an answer that has other visitors' wordings.
+    return body
 
 
 async def _details(context: GatewayContext, handoff_id: str) -> HandoffDetails:

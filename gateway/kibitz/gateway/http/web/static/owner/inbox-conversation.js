@@ -42,7 +42,7 @@ function keeping(path, agent, message, question) {
     const onclick = async ({ detail }) => {
       const kept = detail < 2 && (await keep(draft));
       if (!kept) return;
-      fill(element, badge("kept", "good"), h("span", { class: "muted" }, `The bot now answers “${kept.wordings[0]}”`));
+      fill(element, badge("kept", "good"), h("span", { class: "muted" }, `The bot now answers “${kept.wordings.find(Boolean)}”`));
       element.focus();
     };
     return h("button", { class: "button quiet", onclick }, label);
