@@ -139,6 +139,8 @@ async def test_the_rest_of_a_message_is_answered_too(site):
     both = await site.say(SHOP, "I need a jacket, and do you ship to Canada?")
     assert both["text"].startswith(CANADA)
     assert both["items"]
+    for rest, outcome in [("Start over.", "answered"), ("Do you have a loyalty programme?", "not_known")]:
+        assert (await site.say(SHOP, f"Do you ship to Canada? {rest}"))["outcome"] == outcome
 
 
 async def test_a_request_for_products_stays_one(site):

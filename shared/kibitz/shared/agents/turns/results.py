@@ -16,6 +16,3 @@ def outcome_of(turn: Turn) -> str | None:
     if turn.status == TURN_STATUS_FAILED:
         return "failed"
     return result_name(turn.outcome.result) if turn.outcome.result or turn.status == TURN_STATUS_REPLIED else None
-
-
-RESULTS = {result_name(each): each for each in map(Result.Value, Result.keys())}
