@@ -19,8 +19,6 @@ from kibitz.shared.models.encoders.encoder import Vectors
 
 _LONGEST_QUESTION = 1_000
 _REQUESTING = {*CONSTRAINING, verbs.VERB_NEXT, verbs.VERB_SORT, verbs.VERB_SURVEY}
-# A request for products has the very terms of many a question about them.
-_SAME_REQUEST = 0.85
 
 
 @dataclass
@@ -61,13 +59,17 @@ class AnswerIndex:
             question, self._paraphrases.encode([question])[0], self._wordings, self._vectors
         ):
             wording = self._wordings[each.position]
-            if each.is_same and domain and self._asks_for_items(question, domain):
-                if each.similarity >= _SAME_REQUEST and self._asks_for_items(wording, domain):
-                    return Match(self._answers[wording])
-            elif each.is_same:
+            if each.is_same and not (domain and self._is_other_request(question, wording, domain)):
                 return Match(self._answers[wording])
             near.append(wording)
         return Match(near=near)
+
+    def _is_other_request(self, question: str, wording: str, domain: Domain) -> bool:
+        """A request for "waterproof jackets" has the very terms of "are your jackets waterproof?"."""
+        if not self._asks_for_items(question, domain):
+            return False
+        own, other = ([term.stem for term in self.reader.read(each)] for each in (question, wording))
+        return own != other or not self._asks_for_items(wording, domain)
 
     def _asks_for_items(self, text: str, domain: Domain) -> bool:
         """All that it says is what the catalog can be searched for."""

@@ -19,7 +19,6 @@ from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 
 # Similarities run from 0 for unrelated to 1 for the same.
 _NEAR = 0.5
-_NEAR_WITH_WORDS_LEFT_OUT = 0.6
 _ONE_TOPIC = 0.8
 _ALMOST_THE_SAME = 0.87
 # Of two questions and of two of their words, added up.
@@ -64,8 +63,7 @@ class Paraphrases:
             return Likeness(position, 1, True, True)
         left, right = self.reader.read(one), self.reader.read(other)
         spare = self._without_counterpart(self._unshared(left, right), self._unshared(right, left), similarity)
-        if similarity >= _NEAR_WITH_WORDS_LEFT_OUT:
-            spare = _without_implied(spare, left, right)
+        spare = _without_implied(spare, left, right)
         if not (left and right) or any(each.kind in _TELLING for each in spare) or _go_other_ways(left, right):
             return Likeness(position, similarity, False, False)
         most_spare = max(1, len(left) // _TERMS_FOR_A_SPARE_ONE) if similarity >= _ALMOST_THE_SAME else 0
@@ -114,17 +112,9 @@ def _may_pair(one: Term, other: Term) -> bool:
 
 
 def _without_implied(spare: Sequence[Term], left: Sequence[Term], right: Sequence[Term]) -> list[Term]:
-    """Drops light verbs with the verbs that they stand for, and what only one of the questions spells out."""
-    if {*left, *right} <= set(spare):
-        return list(spare)
-    gone = {each for each in spare if each.kind == Kind.LIGHT_VERB}
-    for own, others in ((left, right), (right, left)):
-        # A question's verb comes before the rest of its terms.
-        if not gone.isdisjoint(own) and others[1:] and others[0].kind != Kind.FIXED:
-            gone.add(others[0])
-    rest = [each for each in spare if each not in gone]
-    is_one_sided = set(rest) <= set(left) or set(rest) <= set(right)
-    return [each for each in rest if not (is_one_sided and each.kind == Kind.IMPLIED)]
+    """Drops what only one of the questions spells out."""
+    is_one_sided = set(spare) < set(left) or set(spare) < set(right)
+    return [each for each in spare if not (is_one_sided and each.kind == Kind.IMPLIED)]
 
 
 def _go_other_ways(left: Sequence[Term], right: Sequence[Term]) -> bool:

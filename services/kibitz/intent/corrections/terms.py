@@ -20,7 +20,6 @@ class Kind(Enum):
     """A name, a number, a negation or a value such as a colour. No other word stands for it."""
     LISTED = auto()
     """The language's files tell it from the others that they list."""
-    LIGHT_VERB = auto()
     IMPLIED = auto()
     ORDINARY = auto()
 
@@ -43,7 +42,7 @@ class TermReader:
         self._negation, self._negations = negations[0], {"".join(words(each)) for each in negations}
         self._phrases = {self._stems(each): "" for each in source["framing"]}
         self._kinds: dict[str, Kind] = {}
-        lists = {"implied": Kind.IMPLIED, "light_verbs": Kind.LIGHT_VERB, "fixed": Kind.FIXED, "same": Kind.LISTED}
+        lists = {"implied": Kind.IMPLIED, "fixed": Kind.FIXED, "same": Kind.LISTED}
         for key, kind in lists.items():
             for names in map(listed, source[key]):
                 stem = " ".join(self._stems(names[0]))

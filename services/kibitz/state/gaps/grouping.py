@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.intent_pb2 import GroupRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.language.text import words
+from kibitz.shared.language.loader import LANGUAGES
+from kibitz.shared.language.text import language, words
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.state.gaps.closing import CLOSED, QUESTION, WAITING, WANTED
 from kibitz.state.gaps.misses import SAID, short_digest, text_of
@@ -50,7 +51,13 @@ def _waiting(connection: sa.Connection) -> tuple[list[_Miss], dict[int, int]]:
     for row in connection.execute(SAID.where(misses.c.status == WAITING).limit(_BATCH)).all():
         said = words(text := text_of(row))
         status = (WANTED if row.part else QUESTION) if said else CLOSED
-        digest = short_digest(repr((row.agent, status, sorted(said) if row.part else said)))
+        # "Kayaks" and "kayak" are one want. A question's small words may matter.
+        key = (
+            sorted(min((language(code).stem(word) for code in LANGUAGES), key=len) for word in said)
+            if row.part
+            else said
+        )
+        digest = short_digest(repr((row.agent, status, key)))
         waiting.append(_Miss(row.id, row.agent, text, status, digest))
         if gap_id := connection.scalar(sa.select(misses.c.gap_id).filter_by(digest=digest).limit(1)):
             gaps[digest] = gap_id

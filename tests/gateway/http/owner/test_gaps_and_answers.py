@@ -20,7 +20,7 @@ from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.gateway.http.server import http_server
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.agents.turns.submission import private_message
+from kibitz.shared.agents.turns.submission import private_message, turn_id_of
 from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
@@ -52,7 +52,8 @@ class Site:
 
     async def say(self, agent, text, user=None, **more):
         turn = {"agent": agent, "user": user or uuid.uuid4().hex, "conversation": "chat", "text": text, **more}
-        return (await self.http.post("/v1/turns", json=turn)).raise_for_status().json()
+        result = (await self.http.post("/v1/turns", json=turn)).raise_for_status().json()
+        return result | {"turn": turn_id_of(private_message(agent, turn["user"], "chat", text, result["id"]))}
 
     async def put(self, agent, wording, text, **more):
         return await self.http.post(
@@ -203,12 +204,12 @@ async def test_a_bad_rating_and_a_hand_off_make_gaps_of_answered_questions(site)
     assert await site.gaps() == []
     for rating, reasons in (("down", [["rated_down"]]), (None, [])):
         (
-            await site.http.put(f"/v1/turns/{rated['id']}/rating", json={"user": "bo", "rating": rating})
+            await site.http.put(f"/v1/turns/{rated['turn']}/rating", json={"user": "bo", "rating": rating})
         ).raise_for_status()
         assert [each["reasons"] for each in await site.gaps()] == reasons
     await site.say("desk", "I want to talk to a person", "bo")
     (gap,) = await site.gaps()
-    assert (gap["reasons"], gap["examples"][0]["turn_id"]) == (["handed_over"], rated["id"])
+    assert (gap["reasons"], gap["examples"][0]["turn_id"]) == (["handed_over"], rated["turn"])
 
 
 async def test_what_the_shop_lacks_is_listed_apart(site):
@@ -229,7 +230,7 @@ async def test_cells_of_the_export_stay_text(site):
 
 
 async def test_an_answer_with_a_visitors_details_needs_the_owners_word(site):
-    turn = (await site.say("plain", "I'm Jane, jane@mail.example. Where is order 48213?"))["id"]
+    turn = (await site.say("plain", "I'm Jane, jane@mail.example. Where is order 48213?"))["turn"]
     refused = await site.put("plain", "Where is my order?", "Hi Jane, 48213 went to jane@mail.example.", turn=turn)
     assert refused.json()["error"]["code"] == "personal_details"
     assert all(each in refused.json()["error"]["message"] for each in ("“Jane”", "“48213”", "“jane@mail.example”"))
@@ -249,14 +250,14 @@ async def test_a_visitors_wording_goes_with_their_message_and_the_answer_stays(s
         "plain",
         "Are dogs allowed?",
         "Dogs are allowed.",
-        turn=(await site.say("plain", "Are dogs allowed?", user))["id"],
+        turn=(await site.say("plain", "Are dogs allowed?", user))["turn"],
     )
     assert kept["visitors_wordings"] == [question]
     assert (await site.say("plain", question))["text"] == "Pets are welcome."
     exported = [each async for each in site.runtime.client(ExportClient, 1, "state").export(UserRef(user=user))]
     assert any("kept_questions" in str(each) and "Quibble" in str(each) for each in exported)
 
-    privacy, room = site.runtime.client(PrivacyClient), private_message("plain", user, "chat", "").room
+    privacy, room = site.runtime.client(PrivacyClient), private_message("plain", user, "chat", question).room
     match way:
         case "erase":
             (await site.http.delete(f"/v1/users/{user}")).raise_for_status()
@@ -271,7 +272,7 @@ async def test_a_visitors_wording_goes_with_their_message_and_the_answer_stays(s
     left = [(each["wordings"], each["text"]) for each in await site.answers()]
     assert left == [([], "Pets are welcome."), (["Are dogs allowed?"], "Dogs are allowed.")]
     assert (
-        await site.runtime.database.read(lambda db: db.execute(misses.select().filter_by(turn_id=turn["id"])).all())
+        await site.runtime.database.read(lambda db: db.execute(misses.select().filter_by(turn_id=turn["turn"])).all())
         == []
     )
     assert (await site.say("plain", question))["text"] != "Pets are welcome."
