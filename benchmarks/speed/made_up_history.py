@@ -89,6 +89,9 @@ def fill(connection: sa.Connection, turns: int) -> None:
         """INSERT INTO turn_outcomes (turn_id, conversation_id, agent, ended_at, result, has_reply, rating)
         SELECT id, chat, agent, at + 1, result, result != 'failed', CASE n % 97 WHEN 0 THEN -1 WHEN 1 THEN 1 ELSE 0 END
         FROM made_up JOIN made_up_texts USING (k) ORDER BY n""",
+        """INSERT INTO misses (turn_id, part, reason, agent, person, at, gap_id, status, digest)
+        SELECT id, 0, result, agent, room / 3, at + 1, 1 + k * k % (1 + n % 5000), 'question', k
+        FROM made_up JOIN made_up_texts USING (k) WHERE result NOT IN ('answered', 'small_talk') ORDER BY n""",
         """INSERT INTO ratings (turn_id, user_id, rating, comment, rated_at)
         SELECT id, person, 2 * (n % 97) - 1, '', at + 2 FROM made_up WHERE n % 97 < 2""",
         f"""INSERT INTO handoffs (id, room_id, conversation_id, user_id, request_id, last_id, language, opened_at,

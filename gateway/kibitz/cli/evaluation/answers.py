@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from kibitz.cli.evaluation.conversations import ScriptedConversation, ScriptedTurn
-from kibitz.cli.evaluation.expectations import ExpectedPhrases, ExpectedTurn
+from kibitz.cli.evaluation.expectations import ExpectedTurn
 from kibitz.contracts.v1.corrections_pb2 import CorrectionRef, ListCorrectionsRequest, PutCorrectionRequest
 from kibitz.contracts.v1.corrections_rpc import CorrectionClient
 from kibitz.gateway.answers import Answer, Answers
@@ -32,10 +32,11 @@ def read_answers(path: Path, agent: str) -> list[Answer]:
 
 def conversations_of(answers: Sequence[Answer], path: Path) -> list[ScriptedConversation]:
     return [
-        ScriptedConversation(wording, [ScriptedTurn(path.name, ExpectedTurn(say=wording, reply=expected))])
+        ScriptedConversation(
+            wording, [ScriptedTurn(path.name, ExpectedTurn.model_validate({"say": wording, "reply": each.text}))]
+        )
         for each in answers
         if each.kind == "answer"
-        for expected in [ExpectedPhrases(includes=[each.text])]
         for wording in each.wordings
     ]
 

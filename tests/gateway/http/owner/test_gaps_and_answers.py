@@ -20,7 +20,7 @@ from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.gateway.http.server import http_server
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.agents.turns.submission import private_message, turn_id_of
+from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
@@ -52,8 +52,7 @@ class Site:
 
     async def say(self, agent, text, user=None, **more):
         turn = {"agent": agent, "user": user or uuid.uuid4().hex, "conversation": "chat", "text": text, **more}
-        result = (await self.http.post("/v1/turns", json=turn)).raise_for_status().json()
-        return result | {"turn": turn_id_of(private_message(agent, turn["user"], "chat", text, result["id"]))}
+        return (await self.http.post("/v1/turns", json=turn)).raise_for_status().json()
 
     async def put(self, agent, wording, text, **more):
         return await self.http.post(
