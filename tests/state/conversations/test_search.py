@@ -98,6 +98,14 @@ async def test_a_question_and_its_reply_have_the_outcome_of_their_turn_also_afte
     assert await find(outcome="stopped") == ["c"]
 
 
+async def test_a_conversation_is_shown_by_its_last_question_unless_only_the_reply_matches(runtime, state):
+    for text in ("hats", "boots"):
+        await exchange(state, message(text))
+    client = runtime.client(ConversationsClient)
+    pages = [await client.search_conversations(SearchConversationsRequest(words=words)) for words in ("", "re")]
+    assert [page.conversations[0].excerpt for page in pages] == ["boots", "re boots"]
+
+
 async def test_any_filters_give_what_a_scan_gives_across_blocks_and_pages(runtime, monkeypatch):
     for name, value in {"PAGE": 4, "_BATCH": 3, "_MOST_READ": 7}.items():
         monkeypatch.setattr(search, name, value)

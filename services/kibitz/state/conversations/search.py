@@ -27,15 +27,22 @@ def search(connection: sa.Connection, request: SearchConversationsRequest) -> Fo
     if request.words.strip() and not wanted_words:
         raise InvalidInputError("Search for words or numbers. Signs and emoji are not indexed.")
     found: dict[str, FoundConversation] = {}
+    by_reply: set[str] = set()
     start = before = 0
     for count, message in enumerate(islice(_candidates(connection, request, wanted), _MOST_READ), 1):
         row = message.row
         start = start or row.id + 1
-        if message.is_findable and row.conversation_id not in found and wanted <= message.keys():
-            if len(found) == PAGE:
+        is_new = row.conversation_id not in found
+        # A question says more of a conversation than its reply does.
+        if (is_new or row.conversation_id in by_reply) and message.is_findable and wanted <= message.keys():
+            if is_new and len(found) == PAGE:
                 before = row.id + 1
                 break
-            found[row.conversation_id] = _found(message, wanted_words)
+            if is_new or row.role == "user":
+                found[row.conversation_id] = _found(message, wanted_words)
+            by_reply.discard(row.conversation_id)
+            if is_new and row.role != "user":
+                by_reply.add(row.conversation_id)
         if count == _MOST_READ:
             before = row.id
     return FoundConversations(

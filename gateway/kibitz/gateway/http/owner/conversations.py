@@ -1,7 +1,7 @@
 """Reading and searching conversations."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field
@@ -36,7 +36,7 @@ class FoundConversation(BaseModel):
     channel: str | None
     user: str
     name: str
-    number: int = Field(description="Of its newest message that was found.")
+    number: int = Field(description="Of the message that was found.")
     excerpt: str
     sent_at: datetime
     outcome: str | None
@@ -56,8 +56,9 @@ class AgentNames(BaseModel):
 @router.get("")
 async def search_conversations(context: WithContext, search: Annotated[Search, Query()]) -> FoundConversations:
     """Up to 30, newest first."""
-    times = {name: time.timestamp() for name, time in search if isinstance(time, datetime)}
-    request = SearchConversationsRequest(**search.model_dump() | times)
+    # Zero would mean no limit.
+    times: dict[str, Any] = {name: time.timestamp() or -1 for name, time in search if isinstance(time, datetime)}
+    request = SearchConversationsRequest(**{**search.model_dump(), **times})
     found = await context.runtime.client(ConversationsClient).search_conversations(request)
     conversations = [
         FoundConversation(

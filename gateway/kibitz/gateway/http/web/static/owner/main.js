@@ -58,6 +58,7 @@ async function show(event) {
     link.ariaCurrent = link.hash === `#${under}` ? "page" : null;
     link.hidden = !Object.hasOwn(pages, link.hash.slice(1));
   }
+  $("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   $("#sign-out").hidden = !hasKey();
   isShown = false;
   fill(main, skeleton());
