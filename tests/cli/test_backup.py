@@ -4,6 +4,7 @@ import io
 import json
 import os
 import random
+import re
 import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -150,6 +151,10 @@ async def test_a_database_in_use_is_refused(full, backup):
     assert dump(full) == before
 
 
+def with_a_row_twice(content):
+    return gzip.compress(re.sub(rb"(\n\[.*)\n\[.*", rb"\1\1", gzip.decompress(content), count=1))
+
+
 def rewritten(old, new):
     return lambda content: gzip.compress(gzip.decompress(content).replace(old, new, 1))
 
@@ -167,7 +172,7 @@ async def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(backup, 
         (rewritten(b'"table":"rooms"', b'"table":"x; DROP TABLE rooms"'), "its schema lacks"),
         (rewritten(b"\n[", b"\n[1,"), "does not fit"),
         (rewritten(b"\n[", b"\n" + b"[" * 100_000), "damaged"),
-        (rewritten(b"\n[2,", b"\n[1,"), "refused a row"),
+        (with_a_row_twice, "refused a row"),
     ]:
         (tmp_path / "bad").write_bytes(spoil(backup.read_bytes()))
         with pytest.raises(InvalidInputError, match=cause):
