@@ -289,6 +289,18 @@ async def test_a_model_is_not_called_for_an_answered_question_and_can_recognise_
     assert json.loads(model.requests[-1].messages[-1]["content"])["answered"] == ["Do you ship to Canada?"]
 
 
+async def test_a_plain_agents_model_gets_the_rest_of_the_message_with_the_owners_meanings(tmp_path):
+    async with AsyncExitStack() as stack:
+        model = stack.enter_context(ModelServer("Press S."))
+        site = await opened(stack, model.settings(data_dir=tmp_path / "data", sandbox="off"), tmp_path)
+        await site.keep("plain", "Do you ship to Canada?", CANADA)
+        await site.keep("plain", "subs", "subtitles", kind="meaning")
+        result = await site.say("plain", "Do you ship to Canada? Where are the subs?")
+    assert result["text"] == f"{CANADA}\n\nPress S."
+    assert "Where are the subtitles?" in model.requests[-1].prompt
+    assert "Canada" not in model.requests[-1].prompt
+
+
 @pytest.mark.slow
 async def test_eval_runs_the_export_and_shows_a_conversation_that_an_answer_takes_over(site, tmp_path):
     await site.keep("plain", "Do you ship to Canada?", CANADA)
