@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from kibitz.contracts.v1.corrections_pb2 import PutCorrectionRequest
+from kibitz.state.gaps.digests import question_digest
 from kibitz.state.tables import messages, misses, turns
 
 WAITING, QUESTION, WANTED, CLOSED = "waiting", "question", "wanted", "closed"
@@ -15,7 +16,11 @@ def close_gap(connection: sa.Connection, gap_id: int) -> None:
 
 def close_answered(connection: sa.Connection, request: PutCorrectionRequest) -> None:
     of_turn = misses.update().filter_by(turn_id=request.turn_id, part=0).values(status=CLOSED)
-    for gap_id in filter(None, [request.gap_id, connection.scalar(of_turn.returning(misses.c.gap_id))]):
+    gap_ids = {request.gap_id, connection.scalar(of_turn.returning(misses.c.gap_id))}
+    for wording in () if request.correction.is_meaning else request.correction.wordings:
+        alike = sa.select(misses.c.gap_id).filter_by(digest=question_digest(request.correction.agent, wording))
+        gap_ids.add(connection.scalar(alike.limit(1)))
+    for gap_id in sorted(filter(None, gap_ids)):
         close_gap(connection, gap_id)
 
 

@@ -10,11 +10,11 @@ import sqlalchemy as sa
 from kibitz.contracts.v1.intent_pb2 import GroupRequest
 from kibitz.contracts.v1.intent_rpc import IntentClient
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.language.loader import LANGUAGES
-from kibitz.shared.language.text import language, words
+from kibitz.shared.language.text import words
 from kibitz.shared.platform.errors import NotFoundError
 from kibitz.state.gaps.closing import CLOSED, QUESTION, WAITING, WANTED
-from kibitz.state.gaps.misses import SAID, short_digest, text_of
+from kibitz.state.gaps.digests import question_digest, want_digest
+from kibitz.state.gaps.misses import SAID, text_of
 from kibitz.state.tables import miss_vectors, misses
 
 _BATCH = 100
@@ -49,15 +49,9 @@ def _waiting(connection: sa.Connection) -> tuple[list[_Miss], dict[int, int]]:
     """With the gaps of their digests."""
     waiting, gaps = [], {}
     for row in connection.execute(SAID.where(misses.c.status == WAITING).limit(_BATCH)).all():
-        said = words(text := text_of(row))
-        status = (WANTED if row.part else QUESTION) if said else CLOSED
-        # "Kayaks" and "kayak" are one want. A question's small words may matter.
-        key = (
-            sorted(min((language(code).stem(word) for code in LANGUAGES), key=len) for word in said)
-            if row.part
-            else said
-        )
-        digest = short_digest(repr((row.agent, status, key)))
+        text = text_of(row)
+        status = (WANTED if row.part else QUESTION) if words(text) else CLOSED
+        digest = (want_digest if row.part else question_digest)(row.agent, text)
         waiting.append(_Miss(row.id, row.agent, text, status, digest))
         if gap_id := connection.scalar(sa.select(misses.c.gap_id).filter_by(digest=digest).limit(1)):
             gaps[digest] = gap_id

@@ -7,10 +7,10 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1 import turn_pb2 as results
 from kibitz.contracts.v1.turn_pb2 import Turn
-from kibitz.shared.agents.bundle import digest
 from kibitz.shared.agents.turns.results import result_name
 from kibitz.shared.platform.database import insert
 from kibitz.state.gaps.closing import WAITING
+from kibitz.state.gaps.digests import short_digest
 from kibitz.state.tables import messages, misses, turn_outcomes, turns
 
 RATED_DOWN = "rated_down"
@@ -19,11 +19,6 @@ _LONGEST = 1_000
 _UNANSWERED = (results.RESULT_NOT_KNOWN, results.RESULT_NOT_UNDERSTOOD)
 _ASKING = (verbs.VERB_CONSULT, verbs.VERB_ASK)
 _WITH_A_REPLY = [result_name(each) for each in (results.RESULT_ANSWERED, results.RESULT_ASKED_BACK)]
-
-
-def short_digest(text: str) -> int:
-    """It fits a column of integers, which keeps the index that the page counts in small."""
-    return int(digest(text.encode())[-15:], 16)
 
 
 def note_misses(connection: sa.Connection, turn: Turn, now: float) -> None:

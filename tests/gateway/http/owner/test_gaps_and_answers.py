@@ -196,6 +196,8 @@ async def test_gaps_are_grouped_ranked_closed_and_come_back(site):
     assert await site.gaps() == [klarna]
     await site.say("plain", "is parking available")
     assert {each["id"]: each["times"] for each in await site.gaps()} == {parking["id"]: 1, klarna["id"]: 1}
+    await site.keep("plain", "can i pay with klarna", "No.")
+    assert [each["id"] for each in await site.gaps()] == [parking["id"]]
 
 
 async def test_a_bad_rating_and_a_hand_off_make_gaps_of_answered_questions(site):
