@@ -1,5 +1,7 @@
 """Asking for a person, with every service in this process."""
 
+import asyncio
+
 import pytest
 import pytest_asyncio
 import yaml
@@ -7,7 +9,7 @@ import yaml
 from kibitz.contracts.stored.v1.turn_pb2 import Gesture
 from kibitz.contracts.v1.handoff_pb2 import HandoffRef, StaffReply
 from kibitz.contracts.v1.handoff_rpc import HandoffClient
-from kibitz.dialogue.handoffs import MAX_A_DAY, MAX_OPEN
+from kibitz.dialogue.handoffs import MAX_A_DAY, MAX_OPEN, Handoffs
 from kibitz.shared.agents.turns.handoffs import phrase
 from tests.support.model_server import ModelServer
 from tests.support.shop import CONTACT, do, done, ids, open_shop
@@ -107,6 +109,43 @@ async def test_a_help_desk_that_reads_locally_hears_a_request_beside_a_question(
 async def test_a_doubtful_request_is_only_offered(chat):
     unsure = await chat("desk").say("talk to a person about my refund please", writes=["Send it back."])
     assert (unsure.handoff, unsure.quick_replies) == (None, [PERSON])
+
+
+@pytest.mark.parametrize("text", ["is this a two person tent?", "staff picks", "no need for a human, show me gloves"])
+async def test_a_shopper_who_only_mentions_people_does_not_lose_the_bot(chat, text):
+    assert (await chat("local").say(text, writes=["Here."])).handoff is None
+
+
+@pytest.mark.parametrize("text", ["representative", "please escalate to a human, my order 4412 is missing"])
+async def test_a_shop_hears_a_request_that_its_tagger_misses(chat, text):
+    assert ASKED in (await chat("local").say(text, writes=["Sorry."])).text
+
+
+async def test_an_address_beside_the_request_is_no_question(chat):
+    assert done(await chat("desk").say("talk to human, email me at jo@example.org")) == ["handoff"]
+
+
+async def test_once_staff_have_joined_only_asking_for_the_bot_ends_it(chat):
+    person = chat()
+    await person.say(PERSON)
+    assert (await person.say("cancel")).text == phrase("en", "back")
+    asked = await person.say(PERSON)
+    await staff(person).reply(StaffReply(handoff_id=asked.handoff.id, text="Shall I cancel the order, or resend it?"))
+    assert [(await person.say(text)).text for text in ("cancel", "never mind", "oh forget it")] == [""] * 3
+    assert (await person.say("give me the chatbot please")).text == phrase("en", "back")
+
+
+async def test_a_message_that_crosses_the_hand_back_is_answered_at_once(chat, monkeypatch):
+    person = chat()
+    asked, read = await person.say(PERSON), Handoffs._means
+
+    async def staff_leave_meanwhile(*arguments):
+        await staff(person).close(HandoffRef(id=asked.handoff.id))
+        return await read(*arguments)
+
+    monkeypatch.setattr(Handoffs, "_means", staff_leave_meanwhile)
+    async with asyncio.timeout(person.runtime.settings.lease_seconds * 0.9):
+        assert ids(await person.say("gloves", do("require", "type", "gloves")))
 
 
 async def test_an_address_is_not_read_as_a_wish(chat):

@@ -19,7 +19,7 @@ from kibitz.dialogue.reply_collector import ReplyCollector
 from kibitz.dialogue.staff_hours import Wait
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.agents.turns.handoffs import button, phrase, spoken_language
+from kibitz.shared.agents.turns.handoffs import button, have_staff_joined, phrase, spoken_language
 from kibitz.shared.agents.turns.results import MISSES
 from kibitz.shared.language import markdown
 from kibitz.shared.language.addresses import address_in
@@ -56,7 +56,7 @@ class Handoffs:
         """An anonymous chat may pass to anyone who types the same words, so staff cannot write into it."""
         options = self._turn.options
         has_staff = options.has_staff if agent.handoff is None else agent.handoff.enabled
-        return has_staff and not (is_anonymous(self._turn.room.owner) or self._is_unprompted_opening())
+        return has_staff and not (is_anonymous(self._turn.room.owner) or self._cannot_be_request())
 
     async def while_with_staff(self, ref: AgentRef, agent: Agent) -> Outcome | None:
         """None if the bot is to answer, as it does the buttons of its own cards."""
@@ -67,7 +67,9 @@ class Handoffs:
         outcome = Outcome(agent=agent.name, state=state, action=ACTION_CHAT, result=results.RESULT_HANDED_OVER)
         is_theirs = turn.message.user == handoff.request.user
         address = address_in(self._text) if is_theirs else ""
-        if is_theirs and not address and (self._presses("assistant") or await self._means(ref, "returning")):
+        # Once staff have joined, "cancel" and "never mind" are said to them.
+        kinds = ["yes"] if have_staff_joined(handoff) else ["yes", "giving_up"]
+        if is_theirs and not address and (self._presses("assistant") or await self._means(ref, "returning", *kinds)):
             self.end()
             outcome.text, outcome.result = phrase(language, "back"), results.RESULT_NOTED
             outcome.quick_replies.append(button(language, "person"))  # In case they were misread.
@@ -75,17 +77,17 @@ class Handoffs:
         self.step.kind, self.step.has_address = HandoffStep.KIND_PASS_ON, bool(address)
         self.step.expires_at = Wait(agent, self._runtime.clock()).ends_at
         # Once staff have joined, they can say so themselves.
-        if address and handoff.waiting_since == handoff.opened_at:
+        if address and not have_staff_joined(handoff):
             outcome.text = phrase(language, "address_taken", address=markdown.italic(address))
         outcome.quick_replies[:] = [button(language, "assistant")] if is_theirs else []
         return outcome
 
     async def reading(self, ref: AgentRef) -> Reading | None:
         """For a message that only takes the offer of a person."""
-        if self._turn.options.gesture.WhichOneof("kind"):
+        if self._turn.options.gesture.WhichOneof("kind") or self._turn.options.allowed_values:
             return None
         is_pressed = self._presses("person")
-        if not (is_pressed or (self._assignment.state.offers_person and await self._means(ref, "consenting"))):
+        if not (is_pressed or (self._assignment.state.offers_person and await self._means(ref, "consenting", "yes"))):
             return None
         command = Command(verb=VERB_HANDOFF, said=self._text, reader=READER_BUTTON if is_pressed else READER_LOCAL)
         return Reading(commands=[command])
@@ -93,7 +95,7 @@ class Handoffs:
     async def carry_out(self, moves: Sequence[Move], agent: Agent, state: DialogueState) -> list[Move]:
         """Puts one move for a person after the others, with what will happen. It opens the hand-off."""
         others = [move for move in moves if not move.HasField("handoff")]
-        if len(others) == len(moves) or self._is_unprompted_opening():
+        if len(others) == len(moves) or self._cannot_be_request():
             return others or [Move(chat=Move.Chat())]
         if all(move.handoff.is_unsure for move in moves if move.HasField("handoff")):
             self._may_want_person = True
@@ -140,22 +142,25 @@ class Handoffs:
         if read_up_to := max(outcome.staff_replies, default=self._assignment.state.staff_read_up_to):
             outcome.state.staff_read_up_to = read_up_to
 
-    def _is_unprompted_opening(self) -> bool:
-        """A help channel's "can someone help?" is for whoever reads it. Later, in its thread, it is for the bot."""
-        return bool(self._turn.options.help_channel) and not self._turn.message.reply_to
+    def _cannot_be_request(self) -> bool:
+        """A help channel's opening "can someone help?" is for whoever reads it. With values, a program is asking."""
+        options = self._turn.options
+        return bool(options.allowed_values or (options.help_channel and not self._turn.message.reply_to))
 
     def _presses(self, key: str) -> bool:
         return any(_is_copy(self._text, button(language, key)) for language in LANGUAGES)
 
-    async def _means(self, ref: AgentRef, examples: str) -> bool:
+    async def _means(self, ref: AgentRef, examples: str, *kinds: str) -> bool:
         """If `intent` cannot tell, the buttons still work."""
         with suppress(KibitzError):
             async with deadline(_MEANING_SECONDS, "Reading"):
-                request = MeaningRequest(agent=ref, text=self._text, examples=f"handoffs.{examples}")
+                request = MeaningRequest(agent=ref, text=self._text, examples=f"handoffs.{examples}", kinds=kinds)
                 return (await self._runtime.client(IntentClient).means(request)).holds
         return False
 
     async def _has_asked_too_often(self) -> bool:
+        if self._turn.options.no_more_handoffs:
+            return True
         client, user = self._runtime.client(HandoffClient), self._turn.message.user
         waiting, ended = await asyncio.gather(
             *(client.list_handoffs(ListHandoffsRequest(user=user, closed=it, limit=MAX_A_DAY)) for it in (False, True))

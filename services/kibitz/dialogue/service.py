@@ -89,11 +89,20 @@ class DialogueService(DialogueServicer):
                 if await self._retry_or_fail(assignment, error):
                     current.set_attribute(names.TURN_OUTCOME, result_name(RESULT_FAILED))
                 raise
-            await self._state.commit(ended)
+            await self._commit(ended)
             current.set_attribute(names.TURN_ACTION, action_name(ended.outcome.action))
             if ended.outcome.result:
                 current.set_attribute(names.TURN_OUTCOME, result_name(ended.outcome.result))
             log.info("Replied to turn %s: %s", turn.id, action_name(ended.outcome.action))
+
+    async def _commit(self, ended: CommitRequest) -> None:
+        try:
+            await self._state.commit(ended)
+        except LeaseLostError:
+            # Staff may have left meanwhile, and the person must not wait for the lease to run out.
+            if ended.handoff.kind:
+                await self._state.release(ReleaseRequest(lease=ended.lease))
+            raise
 
     async def _attempt(self, assignment: Assignment) -> CommitRequest:
         if assignment.turn.attempt > MAX_ATTEMPTS:

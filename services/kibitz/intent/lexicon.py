@@ -15,6 +15,7 @@ _FORMS_KEPT = 50_000
 
 class Lexicon:
     def __init__(self, code: str) -> None:
+        self.language = code
         source = language_data(code, "requests")
         self.code = code
         self._stem = language(code).stem

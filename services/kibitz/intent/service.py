@@ -63,7 +63,7 @@ class IntentService(IntentServicer):
         agent = await self._runtime.agents.get(request.agent)
         encoder = await asyncio.to_thread(encoder_for, agent, self._runtime.settings)
         classifier = await asyncio.to_thread(meaning_classifier, agent.language, encoder, request.examples)
-        return Meaning(holds=await run_step(classifier.holds, request.text))
+        return Meaning(holds=await run_step(classifier.holds, request.text, request.kinds))
 
     async def _learn(self, agent: Agent, report: Callable[[Progress], None]) -> ReaderData:
         if agent.catalog is None and agent.knowledge is None and not agent.names_staff:

@@ -10,6 +10,7 @@ from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.domain.domain import Domain
 from kibitz.intent.local.conversation import read_plain, read_without_catalog
+from kibitz.intent.local.meanings import declines_person
 from kibitz.intent.local.reader import read
 from kibitz.intent.local.talk import TalkClassifier
 from kibitz.intent.model.answer import EnrichedReading, MessageReading
@@ -84,6 +85,9 @@ def _locally(text: str, agent: Agent, context: ReadingContext, data: ReaderData)
         commands, standalone = read_plain(text, context.history, agent.language, data)
     else:
         commands, standalone = read_without_catalog(text, context.history, agent.language, data)
+    for each in commands:
+        if data and each.verb == verbs.VERB_HANDOFF and declines_person(each.said, agent.language, data.encoder):
+            each.verb, each.value = (verbs.VERB_ACT, "") if agent.is_plain else (verbs.VERB_CHAT, "noted")
     reading = validated(commands, verbs.READER_LOCAL, text, data if isinstance(data, Domain) else None)
     reading.standalone = standalone
     return reading

@@ -11,6 +11,7 @@ from kibitz.contracts.stored.v1.events_pb2 import RoomUnsorted
 from kibitz.contracts.stored.v1.message_pb2 import File
 from kibitz.contracts.v1 import state_pb2 as contract
 from kibitz.contracts.v1.agent_pb2 import AgentRef
+from kibitz.contracts.v1.handoff_pb2 import InboxStaffed
 from kibitz.contracts.v1.signals_pb2 import AgentActivated
 from kibitz.contracts.v1.state_rpc import StateServicer
 from kibitz.contracts.v1.turn_pb2 import TURN_STATUS_PENDING, Lease, Turn
@@ -44,6 +45,8 @@ from kibitz.state.turns.stopped_text import keep_stopped_text
 
 log = logging.getLogger(__name__)
 
+# Long enough for the HTTP gateway to restart.
+_STAFFED_SECONDS = 300
 _SWEEP_SECONDS = 1
 _ERASURE_SECONDS = 5
 _CLEAN_UP_SECONDS = 3600
@@ -59,16 +62,19 @@ class StateService(StateServicer):
         self._now = runtime.clock
         self._bus = runtime.bus
         self._lease_seconds = runtime.settings.lease_seconds
-        self._has_staff = runtime.settings.has_staff
+        self._staffed_until = 0.0
         self._limits = Limits(runtime.settings)
         self.events = EventPublisher(runtime)
         self.client_history = ClientHistoryService(runtime)
         self.registry = RegistryService(runtime)
         self.drafts = Drafts(self.registry)
 
+    def hear_of_staff(self, _: InboxStaffed) -> None:
+        self._staffed_until = self._now() + _STAFFED_SECONDS
+
     async def submit(self, request: contract.SubmitRequest) -> Turn:
         check_submission(request)
-        request.options.has_staff |= self._has_staff
+        request.options.has_staff |= self._now() < self._staffed_until
         traceparent = current_traceparent()
 
         def store(db: sa.Connection, turn_id: str) -> Turn:
@@ -215,6 +221,7 @@ async def start(runtime: Runtime) -> None:
         await runtime.serve(servicer)
     handoffs = HandoffService(runtime, service.events)
     await runtime.serve(handoffs)
+    await runtime.enter(runtime.bus.listen(InboxStaffed, service.hear_of_staff))
     outbox = OutboxService(runtime)
     await runtime.serve(outbox)
     await runtime.serve(OverviewService(runtime))

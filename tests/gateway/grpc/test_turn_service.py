@@ -7,7 +7,7 @@ import pytest
 from google.protobuf.message_factory import GetMessageClass
 
 from kibitz.contracts.api.v1 import turns_pb2 as api
-from kibitz.contracts.v1 import state_pb2
+from kibitz.contracts.v1 import handoff_pb2, state_pb2
 from scripts.servers import free_port
 from tests.support.deployment import Deployment, eventually
 from tests.support.model_server import STALL, ModelServer, Reply
@@ -16,6 +16,7 @@ pytestmark = pytest.mark.slow
 
 AGENTS = Path(__file__).parents[2] / "system" / "agents"
 KEY = [("authorization", "Bearer client-key")]
+ADMIN = [("authorization", "Bearer admin-key")]
 SERVICE = api.DESCRIPTOR.services_by_name["TurnService"]
 
 
@@ -29,6 +30,7 @@ def model():
 def channel(tmp_path_factory, model):
     port = free_port()
     environment = {"KIBITZ_GRPC_PORT": str(port), "KIBITZ_API_KEYS": "client-key", "KIBITZ_MESSAGES_PER_MINUTE": "3"}
+    environment["KIBITZ_ADMIN_KEYS"] = "admin-key"
     with (
         Deployment(tmp_path_factory.mktemp("grpc"), [AGENTS], environment | model.environment),
         grpc.insecure_channel(f"127.0.0.1:{port}", [("grpc.enable_http_proxy", 0)]) as opened,
@@ -53,6 +55,17 @@ def refusal(*arguments, **options):
 
 def turn(user, text, agent="plain", **more):
     return api.TurnRequest(agent=agent, user=user, conversation="chat", text=text, **more)
+
+
+def test_a_client_fetches_what_staff_wrote(channel):
+    asked = call(channel, "TakeTurn", turn("cy", "Talk to a person"))
+    written = handoff_pb2.StaffReply(handoff_id=asked.handoff.id, text="Hello")
+    call(channel, "Reply", written, ADMIN, handoff_pb2.DESCRIPTOR.services_by_name["HandoffService"])
+    request = api.RepliesRequest(agent="plain", user="cy", conversation="chat")
+    found = call(channel, "ListReplies", request)
+    assert ([(it.role, it.text) for it in found.messages], found.handoffs) == ([("staff", "Hello")], [asked.handoff])
+    request.after = found.cursor
+    assert not call(channel, "ListReplies", request).messages
 
 
 def test_a_client_holds_a_conversation(channel):

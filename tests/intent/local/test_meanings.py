@@ -7,6 +7,7 @@ from kibitz.shared.agents.agent import Agent
 from kibitz.shared.models.encoders.loader import encoder_for
 from kibitz.shared.platform.settings import Settings
 
+KINDS = "yes", "giving_up"
 MESSAGES = {
     ("en", "returning"): (
         "could the bot take over again|just give me the ai|i'm happy with the chatbot for now|"
@@ -36,5 +37,5 @@ def test_most_ways_of_saying_it_are_heard_and_hardly_anything_else(language, tab
     encoder = encoder_for(Agent(name="any", language=language), Settings())
     classifier = meaning_classifier(language, encoder, f"handoffs.{table}")
     meant, others = (each.split("|") for each in MESSAGES[language, table])
-    assert len([text for text in meant if not classifier.holds(text)]) <= len(meant) // 5
-    assert len([text for text in others if classifier.holds(text)]) <= len(others) // 8
+    assert len([text for text in meant if not classifier.holds(text, KINDS)]) <= len(meant) // 5
+    assert len([text for text in others if classifier.holds(text, KINDS)]) <= len(others) // 8

@@ -10,6 +10,7 @@ from kibitz.contracts.v1.handoff_pb2 import (
     HandoffChanged,
     HandoffRef,
     HandoffStep,
+    InboxStaffed,
     ListHandoffsRequest,
     ListRepliesRequest,
     StaffReply,
@@ -169,6 +170,38 @@ async def test_the_wait_runs_from_the_first_unanswered_message_and_a_late_reply_
     clock.now += IDLE_SECONDS
     assert await closed_by(runtime, handoffs) == [Handoff.CLOSED_BY_IDLENESS]
     assert await replies(handoffs) == [phrase("en", "no_answer"), "Sorry for the wait."]
+
+
+async def test_a_person_whom_staff_have_answered_is_not_told_that_nobody_has(runtime, handoffs, say, clock):
+    await handoffs.reply(StaffReply(handoff_id=await say("a person please"), text="It ships today."))
+    clock.now += 1
+    await say("thanks", "KIND_PASS_ON", reply="")
+    clock.now += 600
+    await closed_by(runtime, handoffs)
+    assert await replies(handoffs) == ["It ships today.", phrase("en", "lapsed")]
+
+
+async def test_those_who_wait_are_not_hidden_behind_hand_offs_that_were_left_open(handoffs, say, clock):
+    opened = []
+    for user in "abcd":
+        clock.now += 1
+        opened.append(await say("a person please", user=user))
+    for each in opened[:2]:
+        clock.now += 1
+        await handoffs.reply(StaffReply(handoff_id=each, text="Done."))
+    page = await handoffs.list_handoffs(ListHandoffsRequest(most_urgent=True, limit=3))
+    assert [each.id for each in page.handoffs] == [opened[2], opened[3], opened[1]]
+
+
+async def test_staff_at_one_gateway_count_for_the_turns_of_another(runtime, state, clock):
+    async def has_staff():
+        return (await state.submit(private_message("bot", "ann", "chat", "hello"))).options.has_staff
+
+    assert not await has_staff()
+    await runtime.bus.signal(InboxStaffed())
+    assert await has_staff()
+    clock.now += 3600
+    assert not await has_staff()
 
 
 async def test_a_deleted_message_takes_its_address_and_what_staff_repeated(runtime, handoffs, say):

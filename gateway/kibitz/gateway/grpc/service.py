@@ -15,6 +15,7 @@ from kibitz.contracts.v1.turn_pb2 import Turn
 from kibitz.gateway.commands.registry import follow_message
 from kibitz.gateway.http.agents import list_agents
 from kibitz.gateway.http.context import GatewayContext
+from kibitz.gateway.http.handoffs import list_replies
 from kibitz.gateway.http.turns import TurnRequest
 from kibitz.gateway.ratings import Rating, rate
 from kibitz.gateway.turns.client import Delta, Updates, cancel_on_disconnect, ended_turn
@@ -56,6 +57,11 @@ class TurnService(TurnServicer):
         given = Rating(rating=request.rating or None, comment=request.comment)
         rated = await rate(self._context.runtime, request.turn, request.user, given)
         return contract.Rating(turn=request.turn, **rated.model_dump())
+
+    async def list_replies(self, request: contract.RepliesRequest) -> contract.Replies:
+        place = request.agent, request.user, request.conversation, request.channel or None
+        found = await list_replies(self._context, *place, after=max(request.after, 0))
+        return ParseDict(found.model_dump(mode="json"), contract.Replies())
 
     async def list_agents(self, request: contract.ListAgentsRequest) -> contract.AgentList:
         return ParseDict((await list_agents(self._context)).model_dump(), contract.AgentList())

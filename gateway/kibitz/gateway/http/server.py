@@ -10,7 +10,7 @@ from typing import Any, cast
 import uvicorn
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kibitz.contracts.v1.handoff_pb2 import HandoffChanged
+from kibitz.contracts.v1.handoff_pb2 import HandoffChanged, InboxStaffed
 from kibitz.gateway.auth import listening_host
 from kibitz.gateway.http.app import create_app
 from kibitz.gateway.http.context import GatewayContext
@@ -23,6 +23,7 @@ from kibitz.shared.platform.tasks import cancel, grace_left
 log = logging.getLogger(__name__)
 
 _ERROR_REPLY_SECONDS = 1
+_STAFFED_SIGNAL_SECONDS = 2
 _STOPPING = "The server is stopping. Send the request again in a moment."
 
 
@@ -88,6 +89,8 @@ async def http_server(runtime: Runtime, agent_names: Sequence[str], port: int) -
     server = _Server(uvicorn.Config(app, lifespan="off", log_config=None, access_log=False))
     address = f"http://{shown}:{listener.getsockname()[1]}"
     serving = runtime.spawn(server.serve([listener]))
+    if runtime.settings.has_staff:
+        runtime.every(_STAFFED_SIGNAL_SECONDS, "Telling of staff", lambda: runtime.bus.signal(InboxStaffed()))
     log.info("HTTP is on %s", address)
     try:
         async with runtime.bus.listen(HandoffChanged, context.handoffs.hear):

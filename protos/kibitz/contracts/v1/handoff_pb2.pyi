@@ -64,18 +64,20 @@ class Handoff(_message.Message):
     def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., room_id: _Optional[int] = ..., conversation_id: _Optional[str] = ..., request: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., last: _Optional[_Union[_turn_pb2_1.RoomMessage, _Mapping]] = ..., address: _Optional[str] = ..., opened_at: _Optional[float] = ..., changed_at: _Optional[float] = ..., waiting_since: _Optional[float] = ..., closed_at: _Optional[float] = ..., closed_by: _Optional[_Union[Handoff.ClosedBy, str]] = ..., expires_at: _Optional[float] = ..., is_quiet: _Optional[bool] = ..., language: _Optional[str] = ...) -> None: ...
 
 class ListHandoffsRequest(_message.Message):
-    __slots__ = ("closed", "agent", "user", "limit", "after_id")
+    __slots__ = ("closed", "agent", "user", "limit", "after_id", "most_urgent")
     CLOSED_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     AFTER_ID_FIELD_NUMBER: _ClassVar[int]
+    MOST_URGENT_FIELD_NUMBER: _ClassVar[int]
     closed: bool
     agent: str
     user: str
     limit: int
     after_id: str
-    def __init__(self, closed: _Optional[bool] = ..., agent: _Optional[str] = ..., user: _Optional[str] = ..., limit: _Optional[int] = ..., after_id: _Optional[str] = ...) -> None: ...
+    most_urgent: bool
+    def __init__(self, closed: _Optional[bool] = ..., agent: _Optional[str] = ..., user: _Optional[str] = ..., limit: _Optional[int] = ..., after_id: _Optional[str] = ..., most_urgent: _Optional[bool] = ...) -> None: ...
 
 class HandoffList(_message.Message):
     __slots__ = ("handoffs", "has_more")
@@ -167,6 +169,10 @@ class HandoffStep(_message.Message):
     has_address: bool
     is_quiet: bool
     def __init__(self, kind: _Optional[_Union[HandoffStep.Kind, str]] = ..., expires_at: _Optional[float] = ..., language: _Optional[str] = ..., has_address: _Optional[bool] = ..., is_quiet: _Optional[bool] = ...) -> None: ...
+
+class InboxStaffed(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
 
 class HandoffChanged(_message.Message):
     __slots__ = ("id", "room", "room_id", "conversation_id")

@@ -29,7 +29,7 @@ from kibitz.contracts.stored.v1 import turn_pb2 as kibitz_dot_contracts_dot_stor
 from kibitz.contracts.v1 import agent_pb2 as kibitz_dot_contracts_dot_v1_dot_agent__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/intent.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/command.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\x1fkibitz/contracts/v1/agent.proto\"^\n\x0eMeaningRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x10\n\x08\x65xamples\x18\x03 \x01(\t\"\x18\n\x07Meaning\x12\r\n\x05holds\x18\x01 \x01(\x08\"\xdc\x02\n\x11UnderstandRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x38\n\x05state\x18\x03 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x36\n\x07history\x18\x04 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x15\n\rwithout_model\x18\x05 \x01(\x08\x12\x34\n\x07gesture\x18\x06 \x01(\x0b\x32#.kibitz.contracts.stored.v1.Gesture\x12\x13\n\x0b\x61ttachments\x18\x07 \x03(\t\x12\x1b\n\x13\x63orrection_revision\x18\x08 \x01(\t\x12\x1a\n\x12\x61nswered_questions\x18\t \x03(\t\"{\n\x0cGroupRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x15\n\rearlier_texts\x18\x03 \x03(\t\x12\x17\n\x0f\x65\x61rlier_vectors\x18\x04 \x03(\x0c\",\n\x06Groups\x12\x11\n\tpositions\x18\x01 \x03(\x05\x12\x0f\n\x07vectors\x18\x02 \x03(\x0c\x32\xd4\x02\n\rIntentService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12Y\n\nUnderstand\x12&.kibitz.contracts.v1.UnderstandRequest\x1a#.kibitz.contracts.stored.v1.Reading\x12L\n\x05Group\x12!.kibitz.contracts.v1.GroupRequest\x1a\x1b.kibitz.contracts.v1.Groups\"\x03\x90\x02\x01\x12O\n\x05Means\x12#.kibitz.contracts.v1.MeaningRequest\x1a\x1c.kibitz.contracts.v1.Meaning\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n kibitz/contracts/v1/intent.proto\x12\x13kibitz.contracts.v1\x1a(kibitz/contracts/stored/v1/command.proto\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\x1fkibitz/contracts/v1/agent.proto\"m\n\x0eMeaningRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x10\n\x08\x65xamples\x18\x03 \x01(\t\x12\r\n\x05kinds\x18\x04 \x03(\t\"\x18\n\x07Meaning\x12\r\n\x05holds\x18\x01 \x01(\x08\"\xdc\x02\n\x11UnderstandRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x38\n\x05state\x18\x03 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x12\x36\n\x07history\x18\x04 \x03(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12\x15\n\rwithout_model\x18\x05 \x01(\x08\x12\x34\n\x07gesture\x18\x06 \x01(\x0b\x32#.kibitz.contracts.stored.v1.Gesture\x12\x13\n\x0b\x61ttachments\x18\x07 \x03(\t\x12\x1b\n\x13\x63orrection_revision\x18\x08 \x01(\t\x12\x1a\n\x12\x61nswered_questions\x18\t \x03(\t\"{\n\x0cGroupRequest\x12,\n\x05\x61gent\x18\x01 \x01(\x0b\x32\x1d.kibitz.contracts.v1.AgentRef\x12\r\n\x05texts\x18\x02 \x03(\t\x12\x15\n\rearlier_texts\x18\x03 \x03(\t\x12\x17\n\x0f\x65\x61rlier_vectors\x18\x04 \x03(\x0c\",\n\x06Groups\x12\x11\n\tpositions\x18\x01 \x03(\x05\x12\x0f\n\x07vectors\x18\x02 \x03(\x0c\x32\xd4\x02\n\rIntentService\x12I\n\x07Prepare\x12\x1d.kibitz.contracts.v1.AgentRef\x1a\x1d.kibitz.contracts.v1.Progress0\x01\x12Y\n\nUnderstand\x12&.kibitz.contracts.v1.UnderstandRequest\x1a#.kibitz.contracts.stored.v1.Reading\x12L\n\x05Group\x12!.kibitz.contracts.v1.GroupRequest\x1a\x1b.kibitz.contracts.v1.Groups\"\x03\x90\x02\x01\x12O\n\x05Means\x12#.kibitz.contracts.v1.MeaningRequest\x1a\x1c.kibitz.contracts.v1.Meaning\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,15 +41,15 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INTENTSERVICE'].methods_by_name['Means']._loaded_options = None
   _globals['_INTENTSERVICE'].methods_by_name['Means']._serialized_options = b'\220\002\001'
   _globals['_MEANINGREQUEST']._serialized_start=262
-  _globals['_MEANINGREQUEST']._serialized_end=356
-  _globals['_MEANING']._serialized_start=358
-  _globals['_MEANING']._serialized_end=382
-  _globals['_UNDERSTANDREQUEST']._serialized_start=385
-  _globals['_UNDERSTANDREQUEST']._serialized_end=733
-  _globals['_GROUPREQUEST']._serialized_start=735
-  _globals['_GROUPREQUEST']._serialized_end=858
-  _globals['_GROUPS']._serialized_start=860
-  _globals['_GROUPS']._serialized_end=904
-  _globals['_INTENTSERVICE']._serialized_start=907
-  _globals['_INTENTSERVICE']._serialized_end=1247
+  _globals['_MEANINGREQUEST']._serialized_end=371
+  _globals['_MEANING']._serialized_start=373
+  _globals['_MEANING']._serialized_end=397
+  _globals['_UNDERSTANDREQUEST']._serialized_start=400
+  _globals['_UNDERSTANDREQUEST']._serialized_end=748
+  _globals['_GROUPREQUEST']._serialized_start=750
+  _globals['_GROUPREQUEST']._serialized_end=873
+  _globals['_GROUPS']._serialized_start=875
+  _globals['_GROUPS']._serialized_end=919
+  _globals['_INTENTSERVICE']._serialized_start=922
+  _globals['_INTENTSERVICE']._serialized_end=1262
 # @@protoc_insertion_point(module_scope)

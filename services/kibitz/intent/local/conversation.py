@@ -12,6 +12,7 @@ from kibitz.intent.lexicon import Lexicon, lexicon_for
 from kibitz.intent.local.parts import Act, Part
 from kibitz.intent.local.talk import CLEAR, HUMAN, QUESTION, TalkClassifier, can_be_talk
 from kibitz.shared.agents.turns.commands import BASKET, VALUES
+from kibitz.shared.language.addresses import address_in
 from kibitz.shared.language.text import words
 
 _VERBS = {Act.CONSULT: verbs.VERB_CONSULT, Act.TASK: verbs.VERB_ACT, Act.HUMAN: verbs.VERB_HANDOFF}
@@ -29,7 +30,7 @@ _DOUBTS = {
     "buy_or_complain": ({Act.FIND, Act.NEXT, Act.ACCEPT}, {Act.TASK}),
 }
 _POSSIBLE = 0.3
-_HINT_OF_PERSON, _PERHAPS_PERSON, _SURELY_PERSON = 0.15, 0.4, 0.65
+_HINT_OF_PERSON, PERHAPS_PERSON, SURELY_PERSON = 0.15, 0.4, 0.65
 _CLAUSE = re.compile(r"(?:[^,;.!?\n]|[,;.!?](?=\S))+[.!?]*")
 _LIKELY_QUESTION, _POSSIBLE_QUESTION = 0.5, 0.15
 
@@ -49,26 +50,28 @@ def read_without_catalog(
     scores = talk.scores(text) if can_be_talk(text) else {QUESTION: 1}
     asking, human = scores.pop(QUESTION), scores.get(HUMAN)
     may_be_both = human is None or (human > _HINT_OF_PERSON and asking > _POSSIBLE_QUESTION)
-    if may_be_both and (both := _question_and_request(text, talk)):
+    if may_be_both and (both := question_and_request(text, talk)):
         return both, standalone
     if asking > _LIKELY_QUESTION:
-        perhaps = [Command(verb=verbs.VERB_HANDOFF, said=text, is_unsure=True)] * ((human or 0) > _PERHAPS_PERSON)
+        perhaps = [Command(verb=verbs.VERB_HANDOFF, said=text, is_unsure=True)] * ((human or 0) > PERHAPS_PERSON)
         return [Command(verb=verbs.VERB_CONSULT, said=text), *perhaps], standalone
     kind, may_ask = max(scores, key=scores.__getitem__), asking > _POSSIBLE_QUESTION
     if kind == HUMAN:
-        may_ask, is_unsure = may_ask and scores[HUMAN] < _SURELY_PERSON, scores[HUMAN] < CLEAR
+        may_ask, is_unsure = may_ask and scores[HUMAN] < SURELY_PERSON, scores[HUMAN] < CLEAR
         return [Command(verb=verbs.VERB_HANDOFF, said=text, may_ask=may_ask, is_unsure=is_unsure)], text
     return [Command(verb=verbs.VERB_CHAT, said=text, value=kind, may_ask=may_ask)], text
 
 
-def _question_and_request(text: str, talk: TalkClassifier) -> list[Command]:
+def question_and_request(text: str, talk: TalkClassifier) -> list[Command]:
     """For a message whose first or last clause asks for a person."""
     clauses = [found for found in _CLAUSE.finditer(text) if words(found[0])]
     for clause in (clauses[-1], clauses[0]) if len(clauses) > 1 else ():
         said, rest = clause[0].strip(), max(text[: clause.start()], text[clause.end() :], key=len).strip(" ,;\n")
         # One word, such as "agent", asks for a person only when it is all that is said.
-        if len(words(said)) > 1 and can_be_talk(said) and talk.scores(said)[HUMAN] > _SURELY_PERSON:
-            return [Command(verb=verbs.VERB_CONSULT, said=rest), Command(verb=verbs.VERB_HANDOFF, said=said)]
+        if len(words(said)) > 1 and can_be_talk(said) and talk.scores(said)[HUMAN] > SURELY_PERSON:
+            is_for_staff = address_in(rest) and len(clauses) == 2 and "?" not in rest
+            question = [] if is_for_staff else [Command(verb=verbs.VERB_CONSULT, said=rest)]
+            return [*question, Command(verb=verbs.VERB_HANDOFF, said=said)]
     return []
 
 

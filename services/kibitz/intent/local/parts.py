@@ -81,6 +81,10 @@ class Part:
     def has_pronoun(self) -> bool:
         return any(token.is_a("pronoun") and not token.is_a("existential") for token in self.tokens)
 
+    @property
+    def is_settled(self) -> bool:
+        return sum(map(bool, self.odds.values())) == 1
+
     def settle(self, act: Act) -> None:
         self.act, self.odds = act, {each: float(each == act) for each in Act}
 

@@ -16,6 +16,7 @@ from kibitz.intent.local.parts import Act, Before, Part
 from kibitz.intent.local.questions import questions_in
 from kibitz.intent.local.requests import read_requests
 from kibitz.intent.local.spans import mend
+from kibitz.intent.local.staff_requests import review_staff_requests
 from kibitz.intent.local.verdicts import verdicts_in
 from kibitz.intent.tokens import Token, plain_words
 from kibitz.shared.agents.turns.basket import is_shop
@@ -29,12 +30,13 @@ _MOST_SENTENCES = 10
 def read(text: str, context: ReadingContext, domain: Domain) -> tuple[list[Command], str]:
     """Gives the commands, and the message made to stand alone. Blocks while it encodes."""
     parts = tagged(text, context, domain)
+    perhaps_staff = [] if domain.lessons.knows(text) else review_staff_requests(parts, domain)
     restarts = [Command(verb=VERB_RESTART, said=part.said) for part in parts if part.act == Act.RESTART][:1]
     if restarts:
         context = replace(context, state=DialogueState(), current=[])
     find_items(parts, context, domain)
     if not domain.lessons.knows(text) and (doubt := doubt_in(parts, context)):
-        return [doubt], text
+        return [doubt, *perhaps_staff], text
     revising, moving_on = read_requests(parts, context, domain)
     revising = domain.lessons.constraints_of(text) or revising
     # A value that follows a choice or a question is taken for one of that item's options.
@@ -44,7 +46,7 @@ def read(text: str, context: ReadingContext, domain: Domain) -> tuple[list[Comma
     standalone = (
         named if named != text else with_subject(text, context.history, domain.lexicon, has_items=bool(context.current))
     )
-    return _distinct(commands) or [small_talk(parts)], standalone
+    return [*(_distinct(commands) or [small_talk(parts)]), *perhaps_staff], standalone
 
 
 def tagged(text: str, context: ReadingContext, domain: Domain) -> list[Part]:

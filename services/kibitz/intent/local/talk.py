@@ -52,6 +52,10 @@ class TalkClassifier(Stored):
         self._votes = np.linalg.solve(kernel, labels).astype(np.float32)
         self._weights = rows.T @ self._votes
 
+    @property
+    def encoder(self) -> Encoder:
+        return self._encoder
+
     def scores(self, text: str) -> dict[str, float]:
         """For each kind of message, about 1 if the text is of that kind, and about 0 if not. Blocks."""
         row = self._features([text])

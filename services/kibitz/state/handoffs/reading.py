@@ -93,6 +93,9 @@ def list_handoffs(connection: sa.Connection, request: contract.ListHandoffsReque
     order = ["closed_at", "opened_at", "id"] if request.closed else ["opened_at", "id"]
     columns = [handoffs.c[name] for name in order]
     query = _rows.where(~IS_OPEN if request.closed else IS_OPEN)
+    if request.most_urgent:
+        waited = sa.case((handoffs.c.is_quiet, handoffs.c.waiting_since))
+        query = query.order_by(waited.nulls_last(), handoffs.c.changed_at.desc())
     query = query.order_by(*(each.desc() if request.closed else each for each in columns))
     if request.agent:
         query = query.where(rooms.c.agent == request.agent)

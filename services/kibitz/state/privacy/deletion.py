@@ -16,6 +16,7 @@ from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.state.client_history.copies import abandoned_duplicates, drop_copies
 from kibitz.state.corrections.visitors import release_wordings
 from kibitz.state.gaps.closing import drop_misses
+from kibitz.state.handoffs.changes import close_deleted
 from kibitz.state.lessons.erasure import blank_in_lessons
 from kibitz.state.outbox.entries import revise
 from kibitz.state.outcomes.ratings import forget_ratings
@@ -64,6 +65,7 @@ def blank(connection: sa.Connection, request: BlankRequest, now: float) -> list[
         connection.execute(files.delete().where(files.c.room_id == room_id))
         blanked = turns.c.message_id.in_(in_room.where(messages.c.role == "blank"))
         connection.execute(turns.update().where(blanked).values(options=b""))
+    close_deleted(connection, affected.keys(), now)
     restart_turns(connection, affected.keys())
     for conversation_id, forgotten in affected.items():
         forgotten.texts[min(forgotten.texts, default=0)] += request.memories

@@ -11,8 +11,10 @@ import pytest_asyncio
 
 from kibitz.cli.environment import SHOP_DEMO
 from kibitz.cli.services import SERVICES, running
+from kibitz.contracts.v1.handoff_pb2 import InboxStaffed
 from kibitz.gateway.http import handoff_watch
 from kibitz.gateway.http.server import http_server
+from kibitz.gateway.http.web.rate_limits import HANDOFFS_A_DAY
 from kibitz.gateway.publisher import Publisher
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.authoring.load import load_agent
@@ -60,8 +62,12 @@ async def handed_over(desk, *texts, key=None, **more):
     visitor = await Visitor.arriving(desk.http, key)
     for text in texts:
         await visitor.say(text, **more)
+    return visitor, await path_of(desk, visitor)
+
+
+async def path_of(desk, visitor):
     (entry,) = [each for each in (await desk.staff.get("handoffs")).json()["open"] if each["person"] == visitor.user]
-    return visitor, f"handoffs/{entry['id']}"
+    return f"handoffs/{entry['id']}"
 
 
 async def reply(desk, path, text, key=None):
@@ -90,7 +96,12 @@ async def test_a_reply_wakes_the_visitor_and_other_staff_and_comes_once(desk):
     assert (news["stage"], [each["text"] for each in news["messages"]]) == ("talking", ["<b>Hello</b>"])
     assert "Desk" in [each["last_by"] for each in inbox.json()["open"]]
     assert (await replies(visitor, after=news["after"]))["messages"] == []
-    assert await replies(await Visitor.arriving(desk.http)) == {"stage": "none", "messages": [], "after": 0}
+    assert await replies(await Visitor.arriving(desk.http)) == {
+        "stage": "none",
+        "messages": [],
+        "after": 0,
+        "handoff": "",
+    }
 
 
 async def test_the_page_listens_for_a_while_after_staff_hand_back(desk):
@@ -197,3 +208,30 @@ async def test_a_deleted_chat_leaves_nothing_on_either_page(desk):
     assert (await replies(visitor))["messages"] == []
     for each in ("handoffs", path, f"{path}/messages"):
         assert "gone@" not in (await desk.staff.get(each)).text
+    assert (await desk.staff.get(path)).json()["entry"]["closed_by"] == "person"
+    assert (await desk.staff.post(f"{path}/reply", json={"text": "Hello?"})).status_code == 400
+
+
+async def test_a_page_that_was_open_through_an_erasure_gets_the_next_reply(desk):
+    visitor, path = await handed_over(desk, MISSED, MISSED, PERSON)
+    await reply(desk, path, "Before")
+    seen = await replies(visitor)
+    await visitor.say("/forget everything confirm")
+    await visitor.say(PERSON)
+    await reply(desk, await path_of(desk, visitor), "After")
+    found = await replies(visitor, after=seen["after"], handoff=seen["handoff"])
+    assert [each["text"] for each in found["messages"]] == ["After"]
+
+
+async def test_new_identities_do_not_let_one_network_call_staff_without_end(desk):
+    async def is_handed_over(address):
+        return (await (await Visitor.arriving(desk.http, address=address)).say("Talk to a person"))["in_handoff"]
+
+    opened = [await is_handed_over("192.0.2.7") for _ in range(HANDOFFS_A_DAY + 2)]
+    assert (all(opened[:HANDOFFS_A_DAY]), opened[-1], await is_handed_over("192.0.2.8")) == (True, False, True)
+
+
+async def test_a_gateway_with_a_staff_key_tells_the_services(desk):
+    heard = asyncio.Event()
+    async with Runtime("test", desk.host) as runtime, runtime.bus.listen(InboxStaffed, lambda _: heard.set()):
+        assert await asyncio.wait_for(heard.wait(), 60)

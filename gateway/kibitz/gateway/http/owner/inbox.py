@@ -46,7 +46,6 @@ class Entry(BaseModel):
 
 class Inbox(BaseModel):
     open: list[Entry]
-    """Oldest first."""
     has_more: bool
     closed: list[Entry]
     version: str = ""
@@ -77,7 +76,7 @@ async def list_entries(context: WithContext, version: str = "") -> Inbox:
 
     async def read() -> Inbox:
         opened, closed = await asyncio.gather(
-            client.list_handoffs(ListHandoffsRequest()),
+            client.list_handoffs(ListHandoffsRequest(most_urgent=True)),
             client.list_handoffs(ListHandoffsRequest(closed=True, limit=CLOSED_LISTED)),
         )
         inbox = Inbox(

@@ -1,6 +1,6 @@
 """Sending a message, and following, stopping or retrying the reply."""
 
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from functools import partial
 from typing import Annotated, Literal
 
@@ -76,6 +76,7 @@ class PageMessage(BaseModel):
         request.options.attachments.extend(File(id=file) for file in self.files)
         if self.press and (gesture := await self.press.gesture(visitor)):
             request.options.gesture.CopyFrom(gesture)
+        request.options.no_more_handoffs = visitor.site.rates.handoffs_by_address.is_overdrawn(visitor.address)
         if visitor.customer:
             request.options.identity.CopyFrom(visitor.customer.identity)
         return request
@@ -95,7 +96,17 @@ async def say(message: PageMessage, visitor: AsVisitor) -> Response:
             return Response(
                 event("exchange", await _answered(request, answer, visitor)), media_type="text/event-stream"
             )
-        return await _reply(turn_id_of(request), TurnClient(runtime).follow(request), visitor)
+        updates = _counting_handoffs(TurnClient(runtime).follow(request), visitor)
+        return await _reply(turn_id_of(request), updates, visitor)
+
+
+async def _counting_handoffs(updates: Updates, visitor: Visitor) -> Updates:
+    """A new identity costs a visitor nothing, so the limit for one person would not protect staff."""
+    async with aclosing(updates):
+        async for update in updates:
+            if isinstance(update, Turn) and update.outcome.handoff_id == update.id:
+                visitor.site.rates.handoffs_by_address.charge(visitor.address, 1)
+            yield update
 
 
 @router.get("/turns/{turn}")

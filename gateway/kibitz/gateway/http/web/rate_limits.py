@@ -10,6 +10,7 @@ from kibitz.gateway.rate_limiter import RateLimiter
 from kibitz.shared.platform.errors import RateLimitedError
 from kibitz.shared.platform.runtime import Clock
 
+HANDOFFS_A_DAY = 50
 _IPV6_HOUSEHOLD_PREFIX = 64
 
 
@@ -26,6 +27,9 @@ class RateLimit:
         if not (decision := self._limiter.acquire(who, self._now(), cost)).allowed:
             wait = math.ceil((decision.retry_after_ms or 0) / 1000)
             raise RateLimitedError(f"That is too many {self._what}. Try again in {wait} s.").with_retry_after(wait)
+
+    def is_overdrawn(self, who: str) -> bool:
+        return not self._limiter.acquire(who, self._now(), 0).allowed
 
     def charge(self, who: str, cost: int) -> None:
         """For a cost that is known only afterwards. It may overdraw the allowance."""
@@ -44,6 +48,7 @@ class RateLimits:
         self.identities_by_address = RateLimit("new visitors from your network", 60, 3600, clock)
         self.messages = RateLimit("messages", messages_per_minute, 60, clock)
         self.messages_by_address = RateLimit("messages from your network", 5 * messages_per_minute, 60, clock)
+        self.handoffs_by_address = RateLimit("hand-offs from your network", HANDOFFS_A_DAY, 24 * 3600, clock)
         self.uploaded_mebibytes = RateLimit("uploads", 100, 3600, clock)
         self.uploaded_mebibytes_by_address = RateLimit("uploads from your network", 250, 3600, clock)
         self.rendering_ms = RateLimit("long replies to show", 15_000, 60, clock)

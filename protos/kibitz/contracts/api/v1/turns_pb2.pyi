@@ -133,6 +133,47 @@ class HandoffRef(_message.Message):
     id: str
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
+class RepliesRequest(_message.Message):
+    __slots__ = ("agent", "user", "conversation", "channel", "after")
+    AGENT_FIELD_NUMBER: _ClassVar[int]
+    USER_FIELD_NUMBER: _ClassVar[int]
+    CONVERSATION_FIELD_NUMBER: _ClassVar[int]
+    CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    agent: str
+    user: str
+    conversation: str
+    channel: str
+    after: int
+    def __init__(self, agent: _Optional[str] = ..., user: _Optional[str] = ..., conversation: _Optional[str] = ..., channel: _Optional[str] = ..., after: _Optional[int] = ...) -> None: ...
+
+class Replies(_message.Message):
+    __slots__ = ("messages", "cursor", "handoffs")
+    class Message(_message.Message):
+        __slots__ = ("id", "number", "role", "user", "name", "text", "sent_at")
+        ID_FIELD_NUMBER: _ClassVar[int]
+        NUMBER_FIELD_NUMBER: _ClassVar[int]
+        ROLE_FIELD_NUMBER: _ClassVar[int]
+        USER_FIELD_NUMBER: _ClassVar[int]
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        TEXT_FIELD_NUMBER: _ClassVar[int]
+        SENT_AT_FIELD_NUMBER: _ClassVar[int]
+        id: str
+        number: int
+        role: str
+        user: str
+        name: str
+        text: str
+        sent_at: str
+        def __init__(self, id: _Optional[str] = ..., number: _Optional[int] = ..., role: _Optional[str] = ..., user: _Optional[str] = ..., name: _Optional[str] = ..., text: _Optional[str] = ..., sent_at: _Optional[str] = ...) -> None: ...
+    MESSAGES_FIELD_NUMBER: _ClassVar[int]
+    CURSOR_FIELD_NUMBER: _ClassVar[int]
+    HANDOFFS_FIELD_NUMBER: _ClassVar[int]
+    messages: _containers.RepeatedCompositeFieldContainer[Replies.Message]
+    cursor: int
+    handoffs: _containers.RepeatedCompositeFieldContainer[HandoffRef]
+    def __init__(self, messages: _Optional[_Iterable[_Union[Replies.Message, _Mapping]]] = ..., cursor: _Optional[int] = ..., handoffs: _Optional[_Iterable[_Union[HandoffRef, _Mapping]]] = ...) -> None: ...
+
 class Command(_message.Message):
     __slots__ = ("do", "said", "key", "value", "min", "max", "items", "reader")
     DO_FIELD_NUMBER: _ClassVar[int]

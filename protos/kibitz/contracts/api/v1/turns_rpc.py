@@ -22,6 +22,9 @@ class TurnClient(Client):
     async def rate_turn(self, request: turns_pb2.Rating) -> turns_pb2.Rating:
         return await self._caller.unary(_SERVICE.methods_by_name["RateTurn"], request, turns_pb2.Rating)
 
+    async def list_replies(self, request: turns_pb2.RepliesRequest) -> turns_pb2.Replies:
+        return await self._caller.unary(_SERVICE.methods_by_name["ListReplies"], request, turns_pb2.Replies)
+
     async def list_agents(self, request: turns_pb2.ListAgentsRequest) -> turns_pb2.AgentList:
         return await self._caller.unary(_SERVICE.methods_by_name["ListAgents"], request, turns_pb2.AgentList)
 
@@ -46,6 +49,9 @@ class TurnServicer(Servicer, ABC):
 
     @abstractmethod
     async def rate_turn(self, request: turns_pb2.Rating) -> turns_pb2.Rating: ...
+
+    @abstractmethod
+    async def list_replies(self, request: turns_pb2.RepliesRequest) -> turns_pb2.Replies: ...
 
     @abstractmethod
     async def list_agents(self, request: turns_pb2.ListAgentsRequest) -> turns_pb2.AgentList: ...

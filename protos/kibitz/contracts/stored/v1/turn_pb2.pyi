@@ -134,7 +134,7 @@ class Gesture(_message.Message):
     def __init__(self, accept_item: _Optional[str] = ..., reject_item: _Optional[str] = ..., more: _Optional[bool] = ..., remove: _Optional[_Union[_dialogue_state_pb2.Constraint, _Mapping]] = ..., switch_agent: _Optional[str] = ..., reset: _Optional[bool] = ..., show_basket: _Optional[bool] = ..., set_line: _Optional[_Union[_dialogue_state_pb2.BasketLine, _Mapping]] = ..., shown_with: _Optional[_Union[_dialogue_state_pb2.BasketLine, _Mapping]] = ...) -> None: ...
 
 class TurnOptions(_message.Message):
-    __slots__ = ("roles", "attachments", "gesture", "allowed_values", "instructions", "max_tokens", "sequel", "own_instructions", "identity", "help_channel", "quoted_id", "has_staff")
+    __slots__ = ("roles", "attachments", "gesture", "allowed_values", "instructions", "max_tokens", "sequel", "own_instructions", "identity", "help_channel", "quoted_id", "has_staff", "no_more_handoffs")
     ROLES_FIELD_NUMBER: _ClassVar[int]
     ATTACHMENTS_FIELD_NUMBER: _ClassVar[int]
     GESTURE_FIELD_NUMBER: _ClassVar[int]
@@ -147,6 +147,7 @@ class TurnOptions(_message.Message):
     HELP_CHANNEL_FIELD_NUMBER: _ClassVar[int]
     QUOTED_ID_FIELD_NUMBER: _ClassVar[int]
     HAS_STAFF_FIELD_NUMBER: _ClassVar[int]
+    NO_MORE_HANDOFFS_FIELD_NUMBER: _ClassVar[int]
     roles: _containers.RepeatedScalarFieldContainer[str]
     attachments: _containers.RepeatedCompositeFieldContainer[_message_pb2.File]
     gesture: Gesture
@@ -159,7 +160,8 @@ class TurnOptions(_message.Message):
     help_channel: str
     quoted_id: str
     has_staff: bool
-    def __init__(self, roles: _Optional[_Iterable[str]] = ..., attachments: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., gesture: _Optional[_Union[Gesture, _Mapping]] = ..., allowed_values: _Optional[_Iterable[str]] = ..., instructions: _Optional[str] = ..., max_tokens: _Optional[int] = ..., sequel: _Optional[_Union[ImportedHistory, _Mapping]] = ..., own_instructions: _Optional[int] = ..., identity: _Optional[_Union[Identity, _Mapping]] = ..., help_channel: _Optional[str] = ..., quoted_id: _Optional[str] = ..., has_staff: _Optional[bool] = ...) -> None: ...
+    no_more_handoffs: bool
+    def __init__(self, roles: _Optional[_Iterable[str]] = ..., attachments: _Optional[_Iterable[_Union[_message_pb2.File, _Mapping]]] = ..., gesture: _Optional[_Union[Gesture, _Mapping]] = ..., allowed_values: _Optional[_Iterable[str]] = ..., instructions: _Optional[str] = ..., max_tokens: _Optional[int] = ..., sequel: _Optional[_Union[ImportedHistory, _Mapping]] = ..., own_instructions: _Optional[int] = ..., identity: _Optional[_Union[Identity, _Mapping]] = ..., help_channel: _Optional[str] = ..., quoted_id: _Optional[str] = ..., has_staff: _Optional[bool] = ..., no_more_handoffs: _Optional[bool] = ...) -> None: ...
 
 class Identity(_message.Message):
     __slots__ = ("claims", "agents")

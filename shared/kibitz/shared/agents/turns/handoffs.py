@@ -1,8 +1,20 @@
-"""The fixed words of a hand-off."""
+"""The fixed words of a hand-off, and where it stands."""
+
+from typing import Protocol
 
 from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.loader import LANGUAGES, language_data
+
+
+class _Times(Protocol):
+    opened_at: float
+    waiting_since: float
+
+
+def have_staff_joined(handoff: _Times) -> bool:
+    """Their first answer ends the wait that began with the request."""
+    return handoff.waiting_since != handoff.opened_at
 
 
 def spoken_language(state: DialogueState, agent: Agent) -> str:

@@ -25,6 +25,8 @@ function reportUnread() {
 export class StaffFeed {
   #stage = "none";
   #after = 0;
+  #handoff = "";
+  #known = new Set();
   #numbers = [];
   #read = 0;
   #request = null;
@@ -61,7 +63,7 @@ export class StaffFeed {
     const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
     for (let stage = "none", retry = 250; !signal.aborted; ) {
       try {
-        const query = { ...this.address(), after: this.#after, stage };
+        const query = { ...this.address(), after: this.#after, handoff: this.#handoff, stage };
         const limited = AbortSignal.any([signal, AbortSignal.timeout(LONGEST_SILENCE_MS)]);
         const news = await (await call("GET", "staff-replies", { query, signal: limited })).json();
         if (signal.aborted) return;
@@ -77,10 +79,13 @@ export class StaffFeed {
     }
   }
 
-  #receive({ stage, messages, after }) {
+  #receive({ stage, messages, after, handoff }) {
     if (this.signal.aborted) return;
-    const fresh = messages.filter(({ number }) => number > this.#after);
-    [this.#stage, this.#after] = [stage, Math.max(after, this.#after)];
+    const fresh = messages.filter(({ id }) => !this.#known.has(id));
+    for (const { id } of fresh) this.#known.add(id);
+    // An erased conversation's numbers begin again.
+    if (handoff !== this.#handoff && after < this.#after) [this.#after, this.#read, this.#numbers] = [0, 0, []];
+    [this.#stage, this.#after, this.#handoff] = [stage, Math.max(after, this.#after), handoff];
     this.#numbers.push(...fresh.filter((each) => !each.is_notice).map((each) => each.number));
     this.#count();
     this.onnews({ stage, messages: fresh });

@@ -62,7 +62,7 @@ export async function inboxPage(id) {
     fill(
       list,
       group("Waiting for you", waiting) || h("div", { class: "card" }, empty("Nobody is waiting. Whoever asks for a person appears here.")),
-      inbox.has_more && notice("warning", "More are open. They appear as these are handed back."),
+      inbox.has_more && notice("warning", "More are open. They appear as these are answered or handed back."),
       group("Answered", inbox.open.filter((each) => !each.waiting_since)),
       group("Not answered in time", inbox.closed.filter((each) => each.closed_by === "no_answer")),
       group("Closed", inbox.closed.filter((each) => each.closed_by !== "no_answer")),
