@@ -12,6 +12,7 @@ PARTS = (
     "manual_search",
     "lessons",
     "handoffs",
+    "notices",
     "owner_pages",
 )
 
