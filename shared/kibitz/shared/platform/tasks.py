@@ -39,7 +39,8 @@ def cancel(task: asyncio.Task[Any]) -> None:
     A cancellation can be lost: by the NATS client, and by Python 3.11's `wait_for` if a result comes with it.
     """
     if task.cancel():
-        task.get_loop().call_later(_CANCEL_AGAIN_SECONDS, cancel, task)
+        again = task.get_loop().call_later(_CANCEL_AGAIN_SECONDS, cancel, task)
+        task.add_done_callback(lambda _: again.cancel())
 
 
 class Tasks:

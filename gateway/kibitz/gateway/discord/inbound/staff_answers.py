@@ -43,7 +43,7 @@ class StaffAnswers:
         if handoff.room.owner:
             return False
         client, channel_id = self._context.client, discord_id_of(handoff.room.name) or 0
-        since = datetime.fromtimestamp(handoff.last.message.sent_at, UTC)
+        since = discord.Object(discord.utils.time_snowflake(datetime.fromtimestamp(handoff.last.message.sent_at, UTC)))
         with suppress(discord.Forbidden, discord.NotFound):
             channel = client.get_channel(channel_id) or await client.fetch_channel(channel_id)
             if isinstance(channel, ServerChannel):
