@@ -36,6 +36,8 @@ def _add_posted(connection: sa.Connection, count: int) -> None:
     posted = {"route": STAFF_CHANNEL, "message_id": message_id, "created_at": 0, "receipt": "1/1"}
     if rows := [{"id": str(each), "handoff_id": str(each), **posted} for each in range(count)]:
         connection.execute(outbox.insert(), rows)
+    if connection.dialect.name == "postgresql":  # As autovacuum would have, while they came.
+        connection.execute(sa.text("ANALYZE outbox"))
 
 
 async def _until(check: Callable[[], object]) -> None:
