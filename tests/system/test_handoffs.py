@@ -83,6 +83,20 @@ def test_in_a_channel_only_that_conversation_is_quiet_and_erasure_takes_staff_re
     assert kibitz.http.get("/v1/replies", params=channel).json() == {"messages": [], "cursor": 0, "handoffs": []}
 
 
+def test_a_late_reply_and_an_address_stay_with_their_own_person_in_a_shared_conversation(kibitz):
+    ann, bob = kibitz.chat("desk"), kibitz.chat("desk")
+    first = ann.say(HUMAN, channel="shared")
+    kibitz.http.post(f"/v1/handoffs/{first['handoff']['id']}/close")
+    second = bob.say(HUMAN, channel="shared", reply_to=first["turn"])
+    assert second["conversation"] == first["conversation"]
+    late = kibitz.http.post(f"/v1/handoffs/{first['handoff']['id']}/reply", json={"text": "Your kayak is ready."})
+    assert late.json()["user"] == ann.identity["user"]
+
+
+def test_a_program_that_asks_for_one_of_its_values_is_not_handed_over(kibitz):
+    assert kibitz.chat("desk").say("Talk to a person", allowed_values=["sales", "support"])["handoff"] is None
+
+
 def test_an_openai_client_shows_each_reply_once_with_its_next_message(kibitz):
     chat = Chat(sdk(kibitz.url), "desk", user="olga")
     chat.say(HUMAN)

@@ -19,7 +19,7 @@ from kibitz.dialogue.reply_collector import ReplyCollector
 from kibitz.dialogue.staff_hours import Wait
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
-from kibitz.shared.agents.turns.handoffs import button, have_staff_joined, phrase, spoken_language
+from kibitz.shared.agents.turns.handoffs import LATE_REPLY_SECONDS, button, have_staff_joined, phrase, spoken_language
 from kibitz.shared.agents.turns.results import MISSES
 from kibitz.shared.language import markdown
 from kibitz.shared.language.addresses import address_in
@@ -33,7 +33,6 @@ MAX_OPEN = 3
 MAX_A_DAY = 20
 """Both for one person. Each hand-off calls staff away from something."""
 _DAY = 24 * 3600
-_UNATTENDED_SECONDS = 7 * _DAY
 _MEANING_SECONDS = 10
 _MISSES_BEFORE_OFFER = 2
 
@@ -110,7 +109,7 @@ class Handoffs:
             language=language,
             has_address=bool(address),
             is_quiet=is_quiet,
-            expires_at=wait.ends_at if is_quiet else now + _UNATTENDED_SECONDS,
+            expires_at=wait.ends_at if is_quiet else now + LATE_REPLY_SECONDS,
         )
         said = [wait.told(language), phrase(language, "way_back")] if is_quiet else [phrase(language, "nobody")]
         if is_quiet and address:

@@ -28,7 +28,7 @@ from kibitz.contracts.stored.v1 import turn_pb2 as kibitz_dot_contracts_dot_stor
 from kibitz.contracts.v1 import turn_pb2 as kibitz_dot_contracts_dot_v1_dot_turn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/handoff.proto\x12\x13kibitz.contracts.v1\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x18\n\nHandoffRef\x12\n\n\x02id\x18\x01 \x01(\t\"\xa8\x04\n\x07Handoff\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0f\n\x07room_id\x18\x03 \x01(\x03\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\x12\x36\n\x07request\x18\x05 \x01(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12.\n\x04last\x18\x06 \x01(\x0b\x32 .kibitz.contracts.v1.RoomMessage\x12\x0f\n\x07\x61\x64\x64ress\x18\x07 \x01(\t\x12\x11\n\topened_at\x18\x08 \x01(\x01\x12\x12\n\nchanged_at\x18\t \x01(\x01\x12\x15\n\rwaiting_since\x18\n \x01(\x01\x12\x11\n\tclosed_at\x18\x0b \x01(\x01\x12\x38\n\tclosed_by\x18\x0c \x01(\x0e\x32%.kibitz.contracts.v1.Handoff.ClosedBy\x12\x12\n\nexpires_at\x18\r \x01(\x01\x12\x10\n\x08is_quiet\x18\x0e \x01(\x08\x12\x10\n\x08language\x18\x0f \x01(\t\"\x81\x01\n\x08\x43losedBy\x12\x19\n\x15\x43LOSED_BY_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x43LOSED_BY_STAFF\x10\x01\x12\x14\n\x10\x43LOSED_BY_PERSON\x10\x02\x12\x17\n\x13\x43LOSED_BY_NO_ANSWER\x10\x03\x12\x16\n\x12\x43LOSED_BY_IDLENESS\x10\x04\"x\n\x13ListHandoffsRequest\x12\x0e\n\x06\x63losed\x18\x01 \x01(\x08\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\x05\x12\x10\n\x08\x61\x66ter_id\x18\x05 \x01(\t\x12\x13\n\x0bmost_urgent\x18\x06 \x01(\x08\"O\n\x0bHandoffList\x12.\n\x08handoffs\x18\x01 \x03(\x0b\x32\x1c.kibitz.contracts.v1.Handoff\x12\x10\n\x08has_more\x18\x02 \x01(\x08\"\xc8\x02\n\x0eHandoffDetails\x12-\n\x07handoff\x18\x01 \x01(\x0b\x32\x1c.kibitz.contracts.v1.Handoff\x12\x32\n\x08messages\x18\x02 \x03(\x0b\x32 .kibitz.contracts.v1.RoomMessage\x12\x43\n\x08outcomes\x18\x03 \x03(\x0b\x32\x31.kibitz.contracts.v1.HandoffDetails.OutcomesEntry\x12\x38\n\x05state\x18\x04 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x1aT\n\rOutcomesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x32\n\x05value\x18\x02 \x01(\x0b\x32#.kibitz.contracts.stored.v1.Outcome:\x02\x38\x01\"I\n\nStaffReply\x12\x12\n\nhandoff_id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0b\n\x03key\x18\x04 \x01(\t\"*\n\x0bStaffAnswer\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07sent_at\x18\x02 \x01(\x01\"S\n\x12ListRepliesRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x14\n\x0c\x61\x66ter_number\x18\x02 \x01(\x03\"\xad\x01\n\tReplyList\x12\x32\n\x08messages\x18\x01 \x03(\x0b\x32 .kibitz.contracts.v1.RoomMessage\x12*\n\x04open\x18\x02 \x03(\x0b\x32\x1c.kibitz.contracts.v1.Handoff\x12,\n\x06newest\x18\x03 \x01(\x0b\x32\x1c.kibitz.contracts.v1.Handoff\x12\x12\n\nread_up_to\x18\x04 \x01(\x03\"\xde\x01\n\x0bHandoffStep\x12\x33\n\x04kind\x18\x01 \x01(\x0e\x32%.kibitz.contracts.v1.HandoffStep.Kind\x12\x12\n\nexpires_at\x18\x02 \x01(\x01\x12\x10\n\x08language\x18\x03 \x01(\t\x12\x13\n\x0bhas_address\x18\x04 \x01(\x08\x12\x10\n\x08is_quiet\x18\x05 \x01(\x08\"M\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\r\n\tKIND_OPEN\x10\x01\x12\x10\n\x0cKIND_PASS_ON\x10\x02\x12\x0e\n\nKIND_CLOSE\x10\x03\"\x0e\n\x0cInboxStaffed\"o\n\x0eHandoffChanged\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0f\n\x07room_id\x18\x03 \x01(\x03\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t2\x98\x04\n\x0eHandoffService\x12_\n\x0cListHandoffs\x12(.kibitz.contracts.v1.ListHandoffsRequest\x1a .kibitz.contracts.v1.HandoffList\"\x03\x90\x02\x01\x12W\n\nGetHandoff\x12\x1f.kibitz.contracts.v1.HandoffRef\x1a#.kibitz.contracts.v1.HandoffDetails\"\x03\x90\x02\x01\x12O\n\x05Reply\x12\x1f.kibitz.contracts.v1.StaffReply\x1a .kibitz.contracts.v1.RoomMessage\"\x03\x90\x02\x02\x12Q\n\nNoteAnswer\x12 .kibitz.contracts.v1.StaffAnswer\x1a\x1c.kibitz.contracts.v1.Handoff\"\x03\x90\x02\x02\x12K\n\x05\x43lose\x12\x1f.kibitz.contracts.v1.HandoffRef\x1a\x1c.kibitz.contracts.v1.Handoff\"\x03\x90\x02\x02\x12[\n\x0bListReplies\x12\'.kibitz.contracts.v1.ListRepliesRequest\x1a\x1e.kibitz.contracts.v1.ReplyList\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!kibitz/contracts/v1/handoff.proto\x12\x13kibitz.contracts.v1\x1a/kibitz/contracts/stored/v1/dialogue_state.proto\x1a(kibitz/contracts/stored/v1/message.proto\x1a%kibitz/contracts/stored/v1/turn.proto\x1a\x1ekibitz/contracts/v1/turn.proto\"\x18\n\nHandoffRef\x12\n\n\x02id\x18\x01 \x01(\t\"\xa8\x04\n\x07Handoff\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0f\n\x07room_id\x18\x03 \x01(\x03\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t\x12\x36\n\x07request\x18\x05 \x01(\x0b\x32%.kibitz.contracts.stored.v1.Utterance\x12.\n\x04last\x18\x06 \x01(\x0b\x32 .kibitz.contracts.v1.RoomMessage\x12\x0f\n\x07\x61\x64\x64ress\x18\x07 \x01(\t\x12\x11\n\topened_at\x18\x08 \x01(\x01\x12\x12\n\nchanged_at\x18\t \x01(\x01\x12\x15\n\rwaiting_since\x18\n \x01(\x01\x12\x11\n\tclosed_at\x18\x0b \x01(\x01\x12\x38\n\tclosed_by\x18\x0c \x01(\x0e\x32%.kibitz.contracts.v1.Handoff.ClosedBy\x12\x12\n\nexpires_at\x18\r \x01(\x01\x12\x10\n\x08is_quiet\x18\x0e \x01(\x08\x12\x10\n\x08language\x18\x0f \x01(\t\"\x81\x01\n\x08\x43losedBy\x12\x19\n\x15\x43LOSED_BY_UNSPECIFIED\x10\x00\x12\x13\n\x0f\x43LOSED_BY_STAFF\x10\x01\x12\x14\n\x10\x43LOSED_BY_PERSON\x10\x02\x12\x17\n\x13\x43LOSED_BY_NO_ANSWER\x10\x03\x12\x16\n\x12\x43LOSED_BY_IDLENESS\x10\x04\"\x91\x01\n\x13ListHandoffsRequest\x12\x0e\n\x06\x63losed\x18\x01 \x01(\x08\x12\r\n\x05\x61gent\x18\x02 \x01(\t\x12\x0c\n\x04user\x18\x03 \x01(\t\x12\r\n\x05limit\x18\x04 \x01(\x05\x12\x10\n\x08\x61\x66ter_id\x18\x05 \x01(\t\x12\x13\n\x0bmost_urgent\x18\x06 \x01(\x08\x12\x17\n\x0ftimed_out_since\x18\x07 \x01(\x01\"O\n\x0bHandoffList\x12.\n\x08handoffs\x18\x01 \x03(\x0b\x32\x1c.kibitz.contracts.v1.Handoff\x12\x10\n\x08has_more\x18\x02 \x01(\x08\"\xc8\x02\n\x0eHandoffDetails\x12-\n\x07handoff\x18\x01 \x01(\x0b\x32\x1c.kibitz.contracts.v1.Handoff\x12\x32\n\x08messages\x18\x02 \x03(\x0b\x32 .kibitz.contracts.v1.RoomMessage\x12\x43\n\x08outcomes\x18\x03 \x03(\x0b\x32\x31.kibitz.contracts.v1.HandoffDetails.OutcomesEntry\x12\x38\n\x05state\x18\x04 \x01(\x0b\x32).kibitz.contracts.stored.v1.DialogueState\x1aT\n\rOutcomesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x32\n\x05value\x18\x02 \x01(\x0b\x32#.kibitz.contracts.stored.v1.Outcome:\x02\x38\x01\"I\n\nStaffReply\x12\x12\n\nhandoff_id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0b\n\x03key\x18\x04 \x01(\t\"*\n\x0bStaffAnswer\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07sent_at\x18\x02 \x01(\x01\"S\n\x12ListRepliesRequest\x12\'\n\x04room\x18\x01 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x14\n\x0c\x61\x66ter_number\x18\x02 \x01(\x03\"\xad\x01\n\tReplyList\x12\x32\n\x08messages\x18\x01 \x03(\x0b\x32 .kibitz.contracts.v1.RoomMessage\x12*\n\x04open\x18\x02 \x03(\x0b\x32\x1c.kibitz.contracts.v1.Handoff\x12,\n\x06newest\x18\x03 \x01(\x0b\x32\x1c.kibitz.contracts.v1.Handoff\x12\x12\n\nread_up_to\x18\x04 \x01(\x03\"\xde\x01\n\x0bHandoffStep\x12\x33\n\x04kind\x18\x01 \x01(\x0e\x32%.kibitz.contracts.v1.HandoffStep.Kind\x12\x12\n\nexpires_at\x18\x02 \x01(\x01\x12\x10\n\x08language\x18\x03 \x01(\t\x12\x13\n\x0bhas_address\x18\x04 \x01(\x08\x12\x10\n\x08is_quiet\x18\x05 \x01(\x08\"M\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\r\n\tKIND_OPEN\x10\x01\x12\x10\n\x0cKIND_PASS_ON\x10\x02\x12\x0e\n\nKIND_CLOSE\x10\x03\"\x0e\n\x0cInboxStaffed\"o\n\x0eHandoffChanged\x12\n\n\x02id\x18\x01 \x01(\t\x12\'\n\x04room\x18\x02 \x01(\x0b\x32\x19.kibitz.contracts.v1.Room\x12\x0f\n\x07room_id\x18\x03 \x01(\x03\x12\x17\n\x0f\x63onversation_id\x18\x04 \x01(\t2\x98\x04\n\x0eHandoffService\x12_\n\x0cListHandoffs\x12(.kibitz.contracts.v1.ListHandoffsRequest\x1a .kibitz.contracts.v1.HandoffList\"\x03\x90\x02\x01\x12W\n\nGetHandoff\x12\x1f.kibitz.contracts.v1.HandoffRef\x1a#.kibitz.contracts.v1.HandoffDetails\"\x03\x90\x02\x01\x12O\n\x05Reply\x12\x1f.kibitz.contracts.v1.StaffReply\x1a .kibitz.contracts.v1.RoomMessage\"\x03\x90\x02\x02\x12Q\n\nNoteAnswer\x12 .kibitz.contracts.v1.StaffAnswer\x1a\x1c.kibitz.contracts.v1.Handoff\"\x03\x90\x02\x02\x12K\n\x05\x43lose\x12\x1f.kibitz.contracts.v1.HandoffRef\x1a\x1c.kibitz.contracts.v1.Handoff\"\x03\x90\x02\x02\x12[\n\x0bListReplies\x12\'.kibitz.contracts.v1.ListRepliesRequest\x1a\x1e.kibitz.contracts.v1.ReplyList\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -55,30 +55,30 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_HANDOFF']._serialized_end=799
   _globals['_HANDOFF_CLOSEDBY']._serialized_start=670
   _globals['_HANDOFF_CLOSEDBY']._serialized_end=799
-  _globals['_LISTHANDOFFSREQUEST']._serialized_start=801
-  _globals['_LISTHANDOFFSREQUEST']._serialized_end=921
-  _globals['_HANDOFFLIST']._serialized_start=923
-  _globals['_HANDOFFLIST']._serialized_end=1002
-  _globals['_HANDOFFDETAILS']._serialized_start=1005
-  _globals['_HANDOFFDETAILS']._serialized_end=1333
-  _globals['_HANDOFFDETAILS_OUTCOMESENTRY']._serialized_start=1249
-  _globals['_HANDOFFDETAILS_OUTCOMESENTRY']._serialized_end=1333
-  _globals['_STAFFREPLY']._serialized_start=1335
-  _globals['_STAFFREPLY']._serialized_end=1408
-  _globals['_STAFFANSWER']._serialized_start=1410
-  _globals['_STAFFANSWER']._serialized_end=1452
-  _globals['_LISTREPLIESREQUEST']._serialized_start=1454
-  _globals['_LISTREPLIESREQUEST']._serialized_end=1537
-  _globals['_REPLYLIST']._serialized_start=1540
-  _globals['_REPLYLIST']._serialized_end=1713
-  _globals['_HANDOFFSTEP']._serialized_start=1716
-  _globals['_HANDOFFSTEP']._serialized_end=1938
-  _globals['_HANDOFFSTEP_KIND']._serialized_start=1861
-  _globals['_HANDOFFSTEP_KIND']._serialized_end=1938
-  _globals['_INBOXSTAFFED']._serialized_start=1940
-  _globals['_INBOXSTAFFED']._serialized_end=1954
-  _globals['_HANDOFFCHANGED']._serialized_start=1956
-  _globals['_HANDOFFCHANGED']._serialized_end=2067
-  _globals['_HANDOFFSERVICE']._serialized_start=2070
-  _globals['_HANDOFFSERVICE']._serialized_end=2606
+  _globals['_LISTHANDOFFSREQUEST']._serialized_start=802
+  _globals['_LISTHANDOFFSREQUEST']._serialized_end=947
+  _globals['_HANDOFFLIST']._serialized_start=949
+  _globals['_HANDOFFLIST']._serialized_end=1028
+  _globals['_HANDOFFDETAILS']._serialized_start=1031
+  _globals['_HANDOFFDETAILS']._serialized_end=1359
+  _globals['_HANDOFFDETAILS_OUTCOMESENTRY']._serialized_start=1275
+  _globals['_HANDOFFDETAILS_OUTCOMESENTRY']._serialized_end=1359
+  _globals['_STAFFREPLY']._serialized_start=1361
+  _globals['_STAFFREPLY']._serialized_end=1434
+  _globals['_STAFFANSWER']._serialized_start=1436
+  _globals['_STAFFANSWER']._serialized_end=1478
+  _globals['_LISTREPLIESREQUEST']._serialized_start=1480
+  _globals['_LISTREPLIESREQUEST']._serialized_end=1563
+  _globals['_REPLYLIST']._serialized_start=1566
+  _globals['_REPLYLIST']._serialized_end=1739
+  _globals['_HANDOFFSTEP']._serialized_start=1742
+  _globals['_HANDOFFSTEP']._serialized_end=1964
+  _globals['_HANDOFFSTEP_KIND']._serialized_start=1887
+  _globals['_HANDOFFSTEP_KIND']._serialized_end=1964
+  _globals['_INBOXSTAFFED']._serialized_start=1966
+  _globals['_INBOXSTAFFED']._serialized_end=1980
+  _globals['_HANDOFFCHANGED']._serialized_start=1982
+  _globals['_HANDOFFCHANGED']._serialized_end=2093
+  _globals['_HANDOFFSERVICE']._serialized_start=2096
+  _globals['_HANDOFFSERVICE']._serialized_end=2632
 # @@protoc_insertion_point(module_scope)

@@ -64,20 +64,22 @@ class Handoff(_message.Message):
     def __init__(self, id: _Optional[str] = ..., room: _Optional[_Union[_turn_pb2_1.Room, _Mapping]] = ..., room_id: _Optional[int] = ..., conversation_id: _Optional[str] = ..., request: _Optional[_Union[_message_pb2.Utterance, _Mapping]] = ..., last: _Optional[_Union[_turn_pb2_1.RoomMessage, _Mapping]] = ..., address: _Optional[str] = ..., opened_at: _Optional[float] = ..., changed_at: _Optional[float] = ..., waiting_since: _Optional[float] = ..., closed_at: _Optional[float] = ..., closed_by: _Optional[_Union[Handoff.ClosedBy, str]] = ..., expires_at: _Optional[float] = ..., is_quiet: _Optional[bool] = ..., language: _Optional[str] = ...) -> None: ...
 
 class ListHandoffsRequest(_message.Message):
-    __slots__ = ("closed", "agent", "user", "limit", "after_id", "most_urgent")
+    __slots__ = ("closed", "agent", "user", "limit", "after_id", "most_urgent", "timed_out_since")
     CLOSED_FIELD_NUMBER: _ClassVar[int]
     AGENT_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
     AFTER_ID_FIELD_NUMBER: _ClassVar[int]
     MOST_URGENT_FIELD_NUMBER: _ClassVar[int]
+    TIMED_OUT_SINCE_FIELD_NUMBER: _ClassVar[int]
     closed: bool
     agent: str
     user: str
     limit: int
     after_id: str
     most_urgent: bool
-    def __init__(self, closed: _Optional[bool] = ..., agent: _Optional[str] = ..., user: _Optional[str] = ..., limit: _Optional[int] = ..., after_id: _Optional[str] = ..., most_urgent: _Optional[bool] = ...) -> None: ...
+    timed_out_since: float
+    def __init__(self, closed: _Optional[bool] = ..., agent: _Optional[str] = ..., user: _Optional[str] = ..., limit: _Optional[int] = ..., after_id: _Optional[str] = ..., most_urgent: _Optional[bool] = ..., timed_out_since: _Optional[float] = ...) -> None: ...
 
 class HandoffList(_message.Message):
     __slots__ = ("handoffs", "has_more")

@@ -101,6 +101,8 @@ def list_handoffs(connection: sa.Connection, request: contract.ListHandoffsReque
         query = query.where(rooms.c.agent == request.agent)
     if request.user:
         query = query.where(handoffs.c.user_id == request.user)
+    if request.timed_out_since:
+        query = query.where(handoffs.c.closed_by == "no_answer", handoffs.c.closed_at > request.timed_out_since)
     if request.after_id:
         last = row_of(connection, request.after_id)
         # One that has opened again since has the time of that for its place.

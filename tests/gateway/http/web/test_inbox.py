@@ -13,6 +13,7 @@ from kibitz.cli.environment import SHOP_DEMO
 from kibitz.cli.services import SERVICES, running
 from kibitz.contracts.v1.handoff_pb2 import InboxStaffed
 from kibitz.gateway.http import handoff_watch
+from kibitz.gateway.http.owner import inbox
 from kibitz.gateway.http.server import http_server
 from kibitz.gateway.http.web.rate_limits import HANDOFFS_A_DAY
 from kibitz.gateway.publisher import Publisher
@@ -124,6 +125,18 @@ async def test_a_visitor_learns_that_time_ran_out_and_still_gets_a_late_reply(de
     await visitor.say("It was the blue one")
     late = await replies(visitor, after=news["after"], stage="unattended")
     assert (late["stage"], [each["text"] for each in late["messages"]]) == ("talking", ["Sorry to be late."])
+
+
+async def test_a_request_that_timed_out_stays_listed_behind_later_ones(desk, monkeypatch):
+    monkeypatch.setattr(inbox, "CLOSED_LISTED", 1)
+    visitor, unanswered = await handed_over(desk, PERSON)
+    desk.host.clock.now += 3600
+    assert (await replies(visitor, stage="waiting"))["stage"] == "unattended"
+    desk.host.clock.now += 1
+    _, later = await handed_over(desk, PERSON)
+    await desk.staff.post(f"{later}/close")
+    listed = [f"handoffs/{each['id']}" for each in (await desk.staff.get("handoffs")).json()["closed"]]
+    assert (listed[0], unanswered in listed) == (later, True)
 
 
 async def test_a_server_that_stops_answers_those_who_wait(desk):

@@ -19,6 +19,7 @@ from kibitz.gateway.http.context import GatewayContext, WithContext
 from kibitz.gateway.http.owner.answers import NewAnswer, keep_answer
 from kibitz.gateway.http.owner.briefing import Briefing, briefing_of, questions_answered
 from kibitz.gateway.http.owner.transcripts import Page, Transcript, read_transcript
+from kibitz.shared.agents.turns.handoffs import LATE_REPLY_SECONDS
 from kibitz.shared.agents.turns.submission import turn_id_of
 from kibitz.shared.platform.errors import ForbiddenError
 from kibitz.shared.platform.storable import storable
@@ -75,13 +76,15 @@ async def list_entries(context: WithContext, version: str = "") -> Inbox:
     client = context.runtime.client(HandoffClient)
 
     async def read() -> Inbox:
-        opened, closed = await asyncio.gather(
+        since = context.runtime.clock() - LATE_REPLY_SECONDS
+        opened, closed, timed_out = await asyncio.gather(
             client.list_handoffs(ListHandoffsRequest(most_urgent=True)),
             client.list_handoffs(ListHandoffsRequest(closed=True, limit=CLOSED_LISTED)),
+            client.list_handoffs(ListHandoffsRequest(closed=True, timed_out_since=since)),
         )
-        inbox = Inbox(
-            open=[*map(_entry, opened.handoffs)], has_more=opened.has_more, closed=[*map(_entry, closed.handoffs)]
-        )
+        # These people were told that staff may still answer, so later hand-offs must not push them off the list.
+        ended = {each.id: _entry(each) for each in (*closed.handoffs, *timed_out.handoffs)}
+        inbox = Inbox(open=[*map(_entry, opened.handoffs)], has_more=opened.has_more, closed=[*ended.values()])
         inbox.version = hashlib.sha256(inbox.model_dump_json().encode()).hexdigest()[:16]
         return inbox
 

@@ -11,13 +11,12 @@ from kibitz.contracts.v1.handoff_pb2 import Handoff, ListRepliesRequest
 from kibitz.contracts.v1.handoff_rpc import HandoffClient
 from kibitz.contracts.v1.turn_pb2 import Room, RoomMessage
 from kibitz.gateway.http.web.visitors import AsVisitor, PageRoute, Visitor
-from kibitz.shared.agents.turns.handoffs import have_staff_joined
+from kibitz.shared.agents.turns.handoffs import LATE_REPLY_SECONDS, have_staff_joined
 
 router = APIRouter(route_class=PageRoute)
 
-# How long the page goes on listening after the end. Staff may add a word, and may answer late if they had not.
+# How long the page goes on listening after the end, for staff may add a word.
 _AFTER_CLOSING_SECONDS = 10 * 60
-_AFTER_NO_ANSWER_SECONDS = 7 * 24 * 3600
 
 Stage = Literal["none", "waiting", "talking", "unattended"]
 
@@ -81,7 +80,7 @@ def _stage(handoff: Handoff, now: float) -> Stage:
             return "unattended"
         return "talking" if have_staff_joined(handoff) else "waiting"
     was_unanswered = handoff.closed_by == Handoff.CLOSED_BY_NO_ANSWER
-    listening = _AFTER_NO_ANSWER_SECONDS if was_unanswered else _AFTER_CLOSING_SECONDS
+    listening = LATE_REPLY_SECONDS if was_unanswered else _AFTER_CLOSING_SECONDS
     return "unattended" if now < handoff.closed_at + listening else "none"
 
 

@@ -6,6 +6,9 @@ from kibitz.contracts.stored.v1.dialogue_state_pb2 import DialogueState
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.language.loader import LANGUAGES, language_data
 
+LATE_REPLY_SECONDS = 7 * 24 * 3600
+"""For so long, a request that nobody has answered stays in the inbox, and the page listens for a reply."""
+
 
 class _Times(Protocol):
     opened_at: float

@@ -131,7 +131,8 @@ export class Conversation {
         }
         if (exchange.data.status === "pending") await exchange.reconnecting(wait);
       }
-      if (exchange.data.in_handoff) this.staff.feed.listen();
+      // A command, which is no turn, may have erased the hand-off.
+      if (exchange.data.in_handoff || (!exchange.data.turn && this.staff.feed.isListening)) this.staff.feed.listen();
       if (exchange.data.basket) this.basket.receive(exchange.data.basket, exchange.data.turn);
       this.#showUnderstood(exchange.data.understood);
       if (request && exchange.data.turn) tellOtherTabs(saidIn(this.chat));

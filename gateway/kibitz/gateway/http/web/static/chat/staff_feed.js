@@ -38,11 +38,15 @@ export class StaffFeed {
       feeds.delete(this);
       this.#request?.abort();
     });
-    onSightChange(() => (this.#stage === "none" ? this.#count() : this.listen()), { signal });
-    addEventListener("online", () => this.#stage !== "none" && this.listen(), { signal });
+    onSightChange(() => (this.isListening ? this.listen() : this.#count()), { signal });
+    addEventListener("online", () => this.isListening && this.listen(), { signal });
     onNews((news) => this.#hearOtherTab(news), { signal });
     if (awaitedChat()?.chat === address().chat) this.#read = awaitedChat().read;
     reportUnread();
+  }
+
+  get isListening() {
+    return this.#stage !== "none";
   }
 
   get unread() {
