@@ -34,7 +34,7 @@ from tests.support.stored import everything_in
 
 ROOM = channel_room("desk", "thread")
 ASKED = "Why does playback stutter on my television?"
-BOBS = "Switch off the zanzibar overlay. Then set `quokka=7741`."
+BOBS = "Switch off the zanzibar overlay. Then set `quokka=77k41`."
 CATS = "Playback stutters when subtitles are burned in."
 
 
@@ -104,7 +104,7 @@ async def test_a_persons_words_leave_every_table_and_do_not_come_back(desk, sett
         assert [each["text"] for each in (await export(bot.runtime, "bob")).lessons] == [BOBS]
 
         await remove(bot)
-        assert await places_with(bot, "zanzibar", "quokka", "7741") == []
+        assert await places_with(bot, "zanzibar", "quokka", "77k41") == []
         assert "subtitles" in (await bot.runtime.client(StateClient).get_turn(TurnRef(id=turn.id))).outcome.text
         assert (await export(bot.runtime, "bob")).lessons == []
         assert [each.user for each in (await teach(bot.runtime, thread())).parts] == ["ann", "cat"]

@@ -23,6 +23,8 @@ from kibitz.shared.platform.settings import Settings
 
 
 class Echo(IntentServicer):
+    group = means = None
+
     def __init__(self):
         self.cancelled = asyncio.Event()
 
