@@ -1,13 +1,15 @@
 """Reads a message for an agent with corrections: the owner's answers come first, and the rest is read as usual."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.command_pb2 import Command, OwnersAnswer, Reading
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
+from kibitz.intent.context import ReadingContext
 from kibitz.intent.corrections.answers import AnswerIndex
 from kibitz.intent.domain.domain import Domain
 from kibitz.shared.agents.turns.commands import MAX_VALUE_CHARACTERS
+from kibitz.shared.agents.turns.questions import about_items, has_name
 from kibitz.shared.language.text import sentences
 from kibitz.shared.platform.repeated_fields import keep_only
 from kibitz.shared.platform.workers.turn_steps import run_step
@@ -23,7 +25,8 @@ async def read_corrected(
     domain: Domain | None,
     read: Callable[[UnderstandRequest], Awaitable[Reading]],
 ) -> Reading:
-    message = _Message(index, domain)
+    current = ReadingContext.of(request.state, (), domain.items).current if domain else []
+    message = _Message(index, domain, current)
     await run_step(message.answer_sentences, request.text)
     reading = Reading()
     if message.is_open:
@@ -36,9 +39,10 @@ async def read_corrected(
 
 
 class _Message:
-    def __init__(self, index: AnswerIndex, domain: Domain | None) -> None:
+    def __init__(self, index: AnswerIndex, domain: Domain | None, current: Sequence[str]) -> None:
         self._index = index
         self._domain = domain
+        self._current = current
         self.rest = ""
         self.answers: list[OwnersAnswer] = []
         self.near: dict[str, None] = {}
@@ -61,11 +65,18 @@ class _Message:
 
     def _answer_command(self, command: Command) -> bool:
         question = command.value if command.reader == verbs.READER_MODEL else command.said
+        if self._domain and command.verb == verbs.VERB_ASK and (item_ids := command.item_ids or self._current):
+            names = [self._domain.items[each].name for each in item_ids if each in self._domain.items]
+            if self._answer(about_items(question or command.said, names), command.said, names):
+                return True
         is_new = question != self.rest
         return command.verb in _ASKING and is_new and self._answer(question, command.said)
 
-    def _answer(self, question: str, said: str) -> bool:
+    def _answer(self, question: str, said: str, names: Sequence[str] = ()) -> bool:
         match = self._index.match(question, self._domain)
+        # Two items' names may differ by a word that the matcher lets pass.
+        if match.answer and not all(has_name(" ".join(match.answer.wordings), each) for each in names):
+            return False
         self.near |= dict.fromkeys(match.near)
         if match.answer:
             self.answers.append(

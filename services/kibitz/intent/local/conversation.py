@@ -10,7 +10,7 @@ from kibitz.contracts.stored.v1.message_pb2 import ROLE_USER, Utterance
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.lexicon import Lexicon, lexicon_for
 from kibitz.intent.local.parts import Act, Part
-from kibitz.intent.local.talk import CLEAR, HUMAN, QUESTION, TalkClassifier, can_be_talk
+from kibitz.intent.local.talk import CLEAR, HUMAN, QUESTION, TalkClassifier, can_be_talk, talk_words
 from kibitz.shared.agents.turns.commands import BASKET, VALUES
 from kibitz.shared.language.addresses import address_in
 from kibitz.shared.language.text import words
@@ -59,6 +59,9 @@ def read_without_catalog(
     if kind == HUMAN:
         may_ask, is_unsure = may_ask and scores[HUMAN] < SURELY_PERSON, scores[HUMAN] < CLEAR
         return [Command(verb=verbs.VERB_HANDOFF, said=text, may_ask=may_ask, is_unsure=is_unsure)], text
+    # To an encoder, a short word that it does not know, such as "sso", is a little like "ok" or "bye".
+    if scores[kind] < CLEAR and words(text) and talk_words(language).isdisjoint(words(text)):
+        kind, may_ask = "not_understood", True
     return [Command(verb=verbs.VERB_CHAT, said=text, value=kind, may_ask=may_ask)], text
 
 

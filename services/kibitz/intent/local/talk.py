@@ -32,6 +32,12 @@ def can_be_talk(text: str) -> bool:
     return len(text) <= _LONGEST_TALK and is_latin(words(text))
 
 
+@cache
+def talk_words(language: str) -> frozenset[str]:
+    examples: dict[str, list[str]] = language_data(language, "talk")
+    return frozenset(word for kind in examples.keys() - {QUESTION} for text in examples[kind] for word in words(text))
+
+
 class TalkClassifier(Stored):
     _encoder: Encoder
     _language: str

@@ -62,7 +62,12 @@ def _put(connection: sa.Connection, request: PutCorrectionRequest) -> Correction
     store.revise(connection, new.agent)
     if new.id and not connection.scalar(sa.select(corrections.c.id).filter_by(id=new.id, agent=new.agent)):
         raise NotFoundError("That answer has been deleted.")
-    said = [] if request.is_impersonal else visitors.source_messages(connection, request)
+    said = visitors.source_messages(connection, request)
+    # A gap and a kept answer show the item's name, so there the owner has left it out on purpose.
+    if not (new.is_meaning or new.id or request.gap_id):
+        new.wordings[:] = dict.fromkeys(visitors.standing_alone(each, said) for each in new.wordings)
+    if request.is_impersonal:
+        said = []
     shown = " ".join([new.text, *(new.wordings if new.is_meaning else ())])
     if details := visitors.personal_details(shown, said):
         listed = ", ".join(f"“{each}”" for each in details)

@@ -7,7 +7,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from kibitz.contracts.stored.v1.turn_pb2 import Outcome
 from kibitz.contracts.v1.corrections_pb2 import PutCorrectionRequest
+from kibitz.shared.agents.turns.questions import question_of
 from kibitz.shared.language.text import words
 from kibitz.shared.language.wordlists import stop_words
 from kibitz.state.corrections.store import revise
@@ -30,11 +32,21 @@ def source_messages(connection: sa.Connection, request: PutCorrectionRequest) ->
     is_cut = last and not request.conversation_id
     in_conversation = [messages.c.conversation_id == conversation_id, *([messages.c.id <= last] if is_cut else [])]
     in_gap = sa.select(turns.c.message_id).join_from(misses, turns).where(misses.c.gap_id == request.gap_id)
-    said = sa.select(*messages.c["id", "text", "name"]).filter_by(role="user").order_by(messages.c.id.desc())
+    in_gap = in_gap.correlate(None)
+    newest_in_gap = in_gap.order_by(misses.c.at.desc()).limit(_MOST_MESSAGES)
+    quoted = sa.select(correction_wordings.c.message_id).filter_by(correction_id=request.correction.id)
+    said = sa.select(*messages.c["id", "text", "name"], turns.c.outcome).where(messages.c.role == "user")
+    said = said.outerjoin_from(messages, turns, turns.c.message_id == messages.c.id).order_by(messages.c.id.desc())
     return [
         *connection.execute(said.where(*in_conversation).limit(_MOST_MESSAGES)),
-        *connection.execute(said.where(messages.c.id.in_(in_gap.order_by(misses.c.at.desc()).limit(_MOST_MESSAGES)))),
+        *connection.execute(said.where(messages.c.id.in_(newest_in_gap))),
+        *connection.execute(said.where(messages.c.id.in_(quoted))),
     ]
+
+
+def standing_alone(wording: str, said: Sequence[Any]) -> str:
+    """A visitor's question about "it" gets the name of the item that they meant."""
+    return next((_question(each, wording) for each in said if words(each.text) == words(wording)), wording)
 
 
 def personal_details(text: str, said: Sequence[Any]) -> list[str]:
@@ -49,7 +61,12 @@ def personal_details(text: str, said: Sequence[Any]) -> list[str]:
 def source_of(wording: str, said: Sequence[Any]) -> int | None:
     """The row of the message that the wording quotes, or has a personal detail from."""
     quoted = _spaced(wording)
-    return next((each.id for each in said if quoted in _spaced(each.text) or personal_details(wording, [each])), None)
+    sources = (it for it in said if quoted in _spaced(_question(it, it.text)) or personal_details(wording, [it]))
+    return next((each.id for each in sources), None)
+
+
+def _question(message: Any, wording: str) -> str:
+    return question_of(wording, Outcome.FromString(message.outcome or b""))
 
 
 def release_wordings(connection: sa.Connection, these: sa.ColumnElement[bool]) -> None:

@@ -66,7 +66,7 @@ async def _group_by_meaning(runtime: Runtime, questions: Sequence[_Miss], gaps: 
     request = GroupRequest(
         agent=agent,
         texts=[each.text for each in questions],
-        earlier_texts=[each.message for each in earlier],
+        earlier_texts=map(text_of, earlier),
         earlier_vectors=[each.vector for each in earlier],
     )
     groups = await runtime.client(IntentClient).group(request)

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1 import turn_pb2 as results
 from kibitz.contracts.v1.turn_pb2 import Turn
+from kibitz.shared.agents.turns.questions import question_of
 from kibitz.shared.agents.turns.results import result_name
 from kibitz.shared.platform.database import insert
 from kibitz.state.gaps.closing import WAITING
@@ -25,14 +26,20 @@ def note_misses(connection: sa.Connection, turn: Turn, now: float) -> None:
     """For a turn that has just ended."""
     outcome, reason = turn.outcome, result_name(turn.outcome.result)
     found = [(turn.id, part, "nothing_fits") for part in range(1, len(outcome.unmet) + 1)]
-    if outcome.result in _UNANSWERED:
+    is_missed = outcome.result in _UNANSWERED
+    if is_missed and not any(map(_is_complaint, outcome.commands)):
         found.append((turn.id, 0, reason))
-    elif any(each.verb == verbs.VERB_HANDOFF for each in outcome.commands):
+    elif is_missed or any(each.verb == verbs.VERB_HANDOFF for each in outcome.commands):
+        # A complaint or a request for a person is no question to answer. What went wrong is the reply before it.
         replied = sa.select(turn_outcomes.c.turn_id).where(turn_outcomes.c.result.in_(_WITH_A_REPLY))
         has_question = any(each.verb in _ASKING for each in outcome.commands)
         if asking := turn.id if has_question else connection.scalar(replied.filter_by(turn_id=turn.parent_id)):
-            found.append((asking, 0, result_name(results.RESULT_HANDED_OVER)))
+            found.append((asking, 0, reason if is_missed else result_name(results.RESULT_HANDED_OVER)))
     _add(connection, turn, found, now)
+
+
+def _is_complaint(command: verbs.Command) -> bool:
+    return command.verb == verbs.VERB_CHAT and command.value == "unhelpful"
 
 
 def note_rating(connection: sa.Connection, turn: Turn, rating: int, now: float) -> None:
@@ -52,8 +59,7 @@ def _add(connection: sa.Connection, turn: Turn, found: list[tuple[str, int, str]
 
 SAID = (
     sa.select(*misses.c["id", "turn_id", "part", "reason", "agent", "at", "gap_id"], turns.c.conversation_id)
-    .add_columns(sa.func.substr(messages.c.text, 1, _LONGEST).label("message"), messages.c.number)
-    .add_columns(sa.case((misses.c.part > 0, turns.c.outcome)).label("outcome"))
+    .add_columns(sa.func.substr(messages.c.text, 1, _LONGEST).label("message"), messages.c.number, turns.c.outcome)
     .select_from(misses.join(turns).join(messages, messages.c.id == turns.c.message_id))
 )
 """Misses keep no copy of their words, so they are read with their turns."""
@@ -61,8 +67,5 @@ SAID = (
 
 def text_of(miss: Any) -> str:
     """Of a row of `SAID`."""
-    return (
-        "".join(results.Outcome.FromString(miss.outcome).unmet[miss.part - 1 : miss.part])
-        if miss.part
-        else str(miss.message)
-    )
+    outcome = results.Outcome.FromString(miss.outcome)
+    return "".join(outcome.unmet[miss.part - 1 : miss.part]) if miss.part else question_of(miss.message, outcome)

@@ -1,5 +1,6 @@
 """The servicer for ratings, link clicks and daily totals."""
 
+from contextlib import suppress
 from functools import partial
 
 from google.protobuf.empty_pb2 import Empty
@@ -8,6 +9,7 @@ from kibitz.contracts.v1.outcomes_pb2 import Click, Rating, Totals, TotalsReques
 from kibitz.contracts.v1.outcomes_rpc import OutcomeServicer
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.platform.database import Database
+from kibitz.shared.platform.errors import UnwritableError
 from kibitz.state.outcomes import clicks, ratings, totals
 
 _COUNT_SECONDS = 5
@@ -26,7 +28,8 @@ class OutcomeService(OutcomeServicer):
         return Empty()
 
     async def get_totals(self, request: TotalsRequest) -> Totals:
-        await self._database.transact(totals.count_ended_turns)
+        with suppress(UnwritableError):  # With a full disk, what is counted can still be shown.
+            await self._database.transact(totals.count_ended_turns)
         return await self._database.read(lambda db: totals.get_totals(db, request))
 
 

@@ -12,9 +12,12 @@ import httpx2
 import pytest
 import pytest_asyncio
 
+from kibitz.cli.backup.transfers import export_file, import_file
 from kibitz.cli.services import SERVICES, running
 from kibitz.contracts.stored.v1.message_pb2 import Utterance
 from kibitz.contracts.v1.export_rpc import ExportClient
+from kibitz.contracts.v1.outcomes_pb2 import Click
+from kibitz.contracts.v1.outcomes_rpc import OutcomeClient
 from kibitz.contracts.v1.privacy_pb2 import BlankRequest, EditRequest, ExpireRequest, UserRef
 from kibitz.contracts.v1.privacy_rpc import PrivacyClient
 from kibitz.gateway.http.server import http_server
@@ -24,6 +27,7 @@ from kibitz.shared.agents.turns.submission import private_message
 from kibitz.shared.authoring.load import load_agent
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
+from kibitz.state.conversations.indexing import catch_up
 from kibitz.state.tables import misses, turns
 from tests.support.clock import Clock
 from tests.support.eval_command import run_eval
@@ -211,6 +215,104 @@ async def test_a_bad_rating_and_a_hand_off_make_gaps_of_answered_questions(site)
     await site.say("desk", "I want to talk to a person", "bo")
     (gap,) = await site.gaps()
     assert (gap["reasons"], gap["examples"][0]["turn_id"]) == (["handed_over"], rated["turn"])
+
+
+async def test_a_complaint_makes_a_gap_of_the_question_before_it(site):
+    for text in ("How do I choose subtitles?", "that didn't help", "Is there parking?", "that didn't help"):
+        await site.say("desk", text, "cy")
+    gaps = await site.gaps()
+    assert wordings(gaps) == [["Is there parking?"], ["How do I choose subtitles?"]]
+    assert [each["times"] for each in gaps] == [1, 1]
+
+
+async def test_an_unknown_abbreviation_is_a_gap_and_no_small_talk(site):
+    for text in ("sso", "2fa", "ok", "gotcha", "👍"):
+        await site.say("desk", text)
+    assert wordings(await site.gaps()) == [["2fa"], ["sso"]]
+
+
+@pytest.mark.parametrize("source", ["gap", "turn"])
+async def test_an_answer_about_an_item_on_show_is_given_for_that_item_only(site, source):
+    async def ask(kind, question):
+        user = uuid.uuid4().hex
+        name = (await site.say(SHOP, kind, user))["items"][0]["name"]
+        return name, await site.say(SHOP, question, user)
+
+    question, answer = "is the first one vegan", "Yes, it is all rubber."
+    boot, missed = await ask("boots", question)
+    glove, _ = await ask("gloves", question)
+    gaps = await site.gaps()
+    assert wordings(gaps) == [[f"{glove}: {question}"], [f"{boot}: {question}"]]
+    if source == "gap":
+        kept = await site.keep(SHOP, f"{boot}: {question}", answer, gap=gaps[1]["id"])
+    else:
+        kept = await site.keep(SHOP, question, answer, turn=missed["turn"])
+    assert kept["visitors_wordings"] == [f"{boot}: {question}"]
+    assert await site.gaps() == gaps[:1]
+    assert (await ask("boots", question))[1]["text"] == answer
+    assert answer not in (await ask("gloves", question))[1]["text"]
+
+    await site.keep(SHOP, f"Is the {boot} recyclable?", "At any tyre depot.")
+    await site.say(SHOP, f"tell me about the {boot}", source)
+    assert (await site.say(SHOP, "is it recyclable?", source))["text"] == "At any tyre depot."
+    await site.say(SHOP, "is it compostable?", source)
+    await site.say(SHOP, "is there parking?", source)
+    assert wordings(await site.gaps())[1:] == [["is there parking?"], [f"{boot}: is it compostable?"]]
+
+
+async def test_a_visitors_wording_stays_theirs_when_the_owner_tidies_it(site):
+    turn = (await site.say("plain", "can i bring my emu quibble", "di"))["turn"]
+    kept = await site.keep("plain", "can i bring my emu quibble", "Pets are welcome.", turn=turn)
+    tidied = kept | {"wordings": ["Can I bring my emu Quibble?", "Are pets allowed?"]}
+    (await site.http.put(f"/owner/api/answers/{kept['id']}", json=tidied)).raise_for_status()
+    (await site.http.delete("/v1/users/di")).raise_for_status()
+    assert [each["wordings"] for each in await site.answers()] == [["Are pets allowed?"]]
+
+
+async def test_an_answer_that_one_replica_writes_applies_on_another(site, tmp_path):
+    async def reply():
+        return (await other.say("plain", "can you deliver to canada"))["text"]
+
+    async with AsyncExitStack() as stack:
+        other = await opened(stack, site.runtime.settings, tmp_path)
+        assert await reply() != CANADA
+        kept = await site.keep("plain", "Do you ship to Canada?", CANADA)
+        assert await reply() == CANADA
+        await site.http.put(f"/owner/api/answers/{kept['id']}", json=kept | {"text": "No longer."})
+        assert await reply() == "No longer."
+        await site.http.delete(f"/owner/api/answers/{kept['id']}")
+        assert await reply() != "No longer."
+
+
+@pytest.mark.slow
+async def test_a_backup_brings_all_that_the_owner_sees_into_the_other_database(site, tmp_path, new_database):
+    async def pages(of):
+        paths = ("overview", "gaps", "answers", "conversations?words=wombat", f"turns/{rated['turn']}")
+        *seen, found, turn = [(await of.http.get(f"/owner/api/{each}")).raise_for_status().json() for each in paths]
+        return *seen, found["conversations"], turn["turn"]["ratings"]
+
+    rated = await site.say("desk", "How do I choose subtitles?", "ed")
+    await site.http.put(f"/v1/turns/{rated['turn']}/rating", json={"user": "ed", "rating": "down", "comment": "Old"})
+    click = Click(turn_id=rated["turn"], user="ed", kind="citation", target="1")
+    await site.runtime.client(OutcomeClient).note_click(click)
+    await site.say("plain", "Is there a wombat?", "ed")
+    await site.keep("plain", "Do you ship to Canada?", CANADA)
+    assert len(await site.gaps()) == 2
+    overview, *_, found, ratings = before = await pages(site)
+    assert (overview["total"]["citation_clicks"], len(found), ratings[0]["comment"]) == (1, 1, "Old")
+
+    url = None if site.runtime.settings.database_url else new_database()
+    settings = Settings(data_dir=tmp_path / "data", database_url=url, sandbox="off")
+    await export_file(site.runtime.settings, tmp_path / "backup")
+    await import_file(settings, tmp_path / "backup")
+    async with AsyncExitStack() as stack:
+        restored = await opened(stack, settings, tmp_path)
+        await catch_up(restored.runtime.database)
+        await restored.runtime.client(OutcomeClient).note_click(click)
+        assert await pages(restored) == before
+        assert (await restored.say("plain", "can you deliver to canada"))["text"] == CANADA
+        await restored.say("plain", "do you have a wombat")
+        assert [each["people"] for each in await restored.gaps()] == [2, 1]
 
 
 async def test_what_the_shop_lacks_is_listed_apart(site):

@@ -14,6 +14,7 @@ from tests.support.browser import after, button, new_page, say
 from tests.support.deployment import KIBITZ, Deployment, eventually
 from tests.support.live_shops import ShopifyShop
 from tests.support.model_server import ModelServer, Reply
+from tests.support.web_server import Page, WebServer
 from tests.support.web_visitors import Visitor
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -62,6 +63,24 @@ async def test_prices_are_read_as_people_type_them(monkeypatch):
     monkeypatch.setenv("KIBITZ_MODEL_PRICES", "small=0,15/0,60")
     with pytest.raises(InvalidInputError, match="KIBITZ_MODEL_PRICES: Write MODEL=INPUT/OUTPUT"):
         Settings.read()
+
+
+@pytest.mark.slow
+async def test_a_thumb_in_the_widget_is_counted_and_withdrawn(tmp_path, browser):
+    with WebServer("localhost") as shop:
+        (tmp_path / "desk.yaml").write_text(f"prompt: Be kind.\nweb: {{public: true, origins: '{shop.url}'}}")
+        with Deployment(tmp_path, [tmp_path / "desk.yaml"], {"KIBITZ_ADMIN_KEYS": "admin-key"}) as kibitz:
+            tag = f'<script src="{kibitz.url}/widget.js" data-agent="desk"></script>'
+            shop.pages["/"] = Page(tag, headers={"Content-Type": "text/html"})
+            async with new_page(browser) as page:
+                await page.goto(shop.url)
+                await button(page, "Chat").click()
+                thumb = button(await say(page.frame_locator("iframe"), "Is there parking?"), "Bad reply")
+                for is_pressed in (True, False):
+                    await thumb.click()
+                    await expect(thumb).to_have_attribute("aria-pressed", str(is_pressed).lower())
+                    total = kibitz.http.get("/owner/api/overview", headers=ADMIN).json()["total"]
+                    assert (total["rated_down"], total["unrated"]) == (is_pressed, not is_pressed)
 
 
 @pytest.mark.slow

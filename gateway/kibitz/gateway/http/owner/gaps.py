@@ -1,7 +1,5 @@
 """What went unanswered or was rated down, and what shoppers wanted in vain."""
 
-import csv
-import io
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
@@ -12,6 +10,7 @@ from kibitz.contracts.v1.gaps_pb2 import GapRef, ListGapsRequest
 from kibitz.contracts.v1.gaps_rpc import GapClient
 from kibitz.gateway.http.access import UncachedRoute
 from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.http.owner.spreadsheets import CSV_ROUTE, Cell, csv_response, text_cell
 from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
 from kibitz.shared.platform.storable import storable
 
@@ -68,28 +67,19 @@ async def list_gaps(context: WithContext, filters: Annotated[GapFilters, Query()
     return Gaps.model_validate(await context.runtime.client(GapClient).list_gaps(request), from_attributes=True)
 
 
-@router.get("/gaps.csv", response_class=Response)
+@router.get("/gaps.csv", **CSV_ROUTE)
 async def export_gaps(context: WithContext, filters: Annotated[GapFilters, Query()]) -> Response:
     filters.limit = filters.limit or MAX_GAPS
-    file = io.StringIO()
-    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["agent", "wording", "people", "times", "last (UTC)", "reasons", "other wordings"])
+    rows: list[list[Cell]] = [["agent", "wording", "people", "times", "last (UTC)", "reasons", "other wordings"]]
     for gap in (await list_gaps(context, filters)).gaps:
         first, *others = (each.text for each in gap.examples)
-        last = f"{gap.last_at.astimezone(UTC):%Y-%m-%d %H:%M}"
-        row = [gap.agent, _text_cell(first), gap.people, gap.times, last, ", ".join(gap.reasons)]
-        writer.writerow([*row, _text_cell(" | ".join(others))])
-    # Excel reads a file as UTF-8 only if it starts with the mark.
-    return Response(file.getvalue().encode("utf-8-sig"), media_type="text/csv")
+        last, reasons = f"{gap.last_at.astimezone(UTC):%Y-%m-%d %H:%M}", ", ".join(gap.reasons)
+        agent, other_wordings = text_cell(gap.agent), text_cell(" | ".join(others))
+        rows.append([agent, text_cell(first), gap.people, gap.times, last, reasons, other_wordings])
+    return csv_response(rows)
 
 
 @router.delete("/gaps/{gap}", status_code=204)
 async def dismiss_gap(context: WithContext, gap: Annotated[int, Path(ge=1, lt=2**63)]) -> None:
     """It is listed again if it happens again."""
     await context.runtime.client(GapClient).dismiss_gap(GapRef(id=gap))
-
-
-def _text_cell(text: str) -> str:
-    """A spreadsheet takes what starts with a sign or a digit for a formula, a number or a date."""
-    line = " ".join(text.split())
-    return line if not line or line[0].isalpha() or line[0] in "¿¡" else f"'{line}"

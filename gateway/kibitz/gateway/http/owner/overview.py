@@ -1,7 +1,5 @@
 """The overview: totals by day and by agent, as JSON for the page and as CSV."""
 
-import csv
-import io
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from datetime import date, timedelta
@@ -14,6 +12,7 @@ from kibitz.contracts.v1.outcomes_pb2 import DayTotals, TotalsRequest
 from kibitz.contracts.v1.outcomes_rpc import OutcomeClient
 from kibitz.gateway.http.access import UncachedRoute
 from kibitz.gateway.http.context import WithContext
+from kibitz.gateway.http.owner.spreadsheets import CSV_ROUTE, Cell, csv_response, text_cell
 from kibitz.gateway.turns.result import OutcomeName
 from kibitz.shared.agents.runtime import Runtime
 from kibitz.shared.agents.turns.submission import MAX_NAME_CHARACTERS
@@ -93,17 +92,12 @@ async def overview(context: WithContext, period: Annotated[Period, Query()]) -> 
     )
 
 
-@router.get("/overview.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
+@router.get("/overview.csv", **CSV_ROUTE)
 async def overview_csv(context: WithContext, period: Annotated[Period, Query()]) -> Response:
     """A row for each day and agent on which anything happened."""
     _, found = await _read(context.runtime, period)
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["day", "agent", *_COLUMNS])
+    rows: list[list[Cell]] = [["day", "agent", *_COLUMNS]]
     for each in found:
-        # A spreadsheet would run a name such as "-x" as a formula.
-        agent = f"'{each.agent}" if each.agent and not each.agent[0].isalnum() else each.agent
         figures = _row(_figures(each, context.runtime.settings.model_prices))
-        writer.writerow([_EPOCH + timedelta(each.day), agent, *figures.values()])
-    # Excel needs the mark to read UTF-8.
-    return Response(text.getvalue().encode("utf-8-sig"), media_type="text/csv")
+        rows.append([str(_EPOCH + timedelta(each.day)), text_cell(each.agent), *figures.values()])
+    return csv_response(rows)

@@ -24,7 +24,8 @@ export function answerDialog({ agents, ...draft }, refusal) {
   const agent = !draft.agent && h("select", {}, agents.map((name) => h("option", {}, name)));
   const [fields, problem] = [h("div", { class: "stack" }), h("div")];
   const impersonal = h("input", { type: "checkbox" });
-  const vouch = h("label", { class: "check", hidden: !draft.visitors_wordings?.length }, impersonal, "Nothing here is personal. Keep it when the visitor’s message is erased or expires.");
+  const quotesVisitor = draft.visitors_wordings?.length || (draft.wordings && (draft.turn || draft.conversation || draft.gap));
+  const vouch = h("label", { class: "check", hidden: !quotesVisitor }, impersonal, "Nothing here is personal. Keep it when the visitor’s message is erased or expires.");
   const refuse = (error) => {
     fill(problem, notice("bad", error.message));
     if (error.code === "personal_details") vouch.hidden = false;
