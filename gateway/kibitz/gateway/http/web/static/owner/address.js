@@ -1,9 +1,12 @@
 // The address names a page and holds its filters: #gaps&agent=shop, or #turn=ID. The history's entry holds the place.
 
-/** addressOf("gaps", { agent: "shop" }). Filters that are empty are left out. */
+/** Values that are empty are left out. */
+export const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== ""));
+
+/** addressOf("gaps", { agent: "shop" }). */
 export function addressOf(page, filters = {}) {
-  const query = String(new URLSearchParams(Object.entries(filters).filter(([, value]) => value)));
-  return `#${page}${query && `&${query}`}`;
+  const rest = String(query(filters));
+  return `#${page}${rest && `&${rest}`}`;
 }
 
 export function readAddress() {

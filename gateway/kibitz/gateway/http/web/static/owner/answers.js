@@ -1,10 +1,11 @@
 // The owner's answers and word meanings.
 
 import { ago, h, notice } from "../dom.js";
+import { query } from "./address.js";
 import { answerDialog } from "./answer-dialog.js";
 import { fetchJson } from "./api.js";
 import { badge, filterForm, heading } from "./components.js";
-import { actionButton, agentChoice, agentNames, downloadButton, query, topicList } from "./topics.js";
+import { actionButton, agentChoice, agentNames, downloadButton, topicList } from "./topics.js";
 
 const LOST = "Its question was a visitor’s message, which has been erased or has expired. Write the question again, and the bot will give this answer.";
 

@@ -1,15 +1,14 @@
 // Searching conversations, and reading one.
 
 import { $, ago, fill, h, icon, notice } from "../dom.js";
-import { addressOf, remember } from "./address.js";
+import { addressOf, query, remember } from "./address.js";
 import { answerDialog } from "./answer-dialog.js";
 import { fetchJson } from "./api.js";
 import { OUTCOMES, choice, empty, filterForm, heading, outcomeBadge, withoutMarkdown } from "./components.js";
+import { agentChoice, agentNames } from "./topics.js";
 import { transcript } from "./transcript.js";
 
 let lastSearch = "#conversations";
-
-const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== ""));
 
 /** The start of that day, or of a later one, where the owner is. */
 function midnight(day, later = 0) {
@@ -26,7 +25,7 @@ function form(filters, agents) {
     filters,
     field("Words", "words", { type: "search", maxlength: 500 }),
     field("Person", "person", { type: "search", maxlength: 200, placeholder: "Id or name", spellcheck: "false" }),
-    choice("Agent", "agent", [["", "Any"], ...names.map((name) => [name, name])]),
+    agentChoice(names),
     choice("Outcome", "outcome", [["", "Any"], ...Object.entries(OUTCOMES).map(([value, [words]]) => [value, words])]),
     field("From", "from", { type: "date", max: "9999-01-01" }),
     field("To", "to", { type: "date", max: "9999-01-01" }),
@@ -87,7 +86,7 @@ async function results({ from, to, words, person, agent, outcome }) {
 export async function conversationsPage(_, filters) {
   lastSearch = addressOf("conversations", filters);
   const explained = (error) => ([400, 422].includes(error.status) ? notice("bad", error.message) : Promise.reject(error));
-  const [{ agents }, found] = await Promise.all([fetchJson("conversations/agents"), results(filters).catch(explained)]);
+  const [agents, found] = await Promise.all([agentNames(), results(filters).catch(explained)]);
   return [heading("Conversations"), form(filters, agents), found];
 }
 

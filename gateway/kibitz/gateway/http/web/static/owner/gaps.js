@@ -1,11 +1,11 @@
 // What went unanswered or was rated down, and what shoppers wanted in vain.
 
 import { ago, h } from "../dom.js";
-import { addressOf } from "./address.js";
+import { addressOf, query } from "./address.js";
 import { answerDialog } from "./answer-dialog.js";
 import { fetchJson } from "./api.js";
 import { choice, filterForm, heading, outcomeBadge, plural, ratingBadge } from "./components.js";
-import { actionButton, agentChoice, agentNames, downloadButton, query, topicList } from "./topics.js";
+import { actionButton, agentChoice, agentNames, downloadButton, topicList } from "./topics.js";
 
 const QUOTED = 240;
 

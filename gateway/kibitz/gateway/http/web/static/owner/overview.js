@@ -1,11 +1,11 @@
 // How the agents are doing: totals for a period, charts by day, and the same figures as tables and as CSV.
 
 import { h } from "../dom.js";
-import { addressOf } from "./address.js";
+import { addressOf, query } from "./address.js";
 import { fetchJson } from "./api.js";
 import { chart } from "./chart.js";
 import { OUTCOMES, choice, count, filterForm, heading, plural, tokens } from "./components.js";
-import { agentChoice, agentNames, downloadButton, query } from "./topics.js";
+import { agentChoice, agentNames, downloadButton } from "./topics.js";
 
 const PERIODS = [["7", "Last 7 days"], ["30", "Last 30 days"], ["90", "Last 90 days"], ["366", "Last year"]];
 // A greeting, a choice or a question back is neither a success nor a miss.

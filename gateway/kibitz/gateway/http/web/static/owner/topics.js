@@ -1,12 +1,12 @@
-// What the lists of gaps and of answers share.
+// What the pages with filters, lists and downloads share.
 
 import { fill, h, notice } from "../dom.js";
+import { query } from "./address.js";
 import { fetchFile, fetchJson } from "./api.js";
 import { choice, empty } from "./components.js";
 
 const PAGE = 30;
 
-export const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
 export const agentNames = async () => (await fetchJson("conversations/agents")).agents;
 export const agentChoice = (agents) => choice("Agent", "agent", [["", "All"], ...agents.map((name) => [name, name])]);
 
