@@ -3,9 +3,9 @@
 import pytest
 
 from kibitz.memory_sleep.embedding import Embedder
-from kibitz.retrieval.knowledge.question import read_question
 from kibitz.shared.agents.agent import Agent
 from kibitz.shared.agents.runtime import Runtime
+from kibitz.shared.models.encoders.calibration import unrelated_cosine
 from kibitz.shared.platform.runtime import Host
 from kibitz.shared.platform.settings import Settings
 
@@ -16,4 +16,4 @@ async def test_the_zero_of_similarity_with_the_default_encoder(tmp_path, code, m
     async with Host.open(Settings(data_dir=tmp_path)) as host, Runtime("memory_sleep", host) as runtime:
         encoder = await Embedder(runtime).encoder(Agent(name="any", language=code))
     assert encoder.unrelated == pytest.approx(memory, abs=0.003)
-    assert read_question("any", code, encoder.model).unrelated == pytest.approx(documents, abs=0.003)
+    assert unrelated_cosine(encoder.model, code) == pytest.approx(documents, abs=0.003)

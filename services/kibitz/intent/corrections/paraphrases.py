@@ -15,6 +15,7 @@ from rapidfuzz.distance import OSA
 from kibitz.intent.corrections.terms import Kind, Term, term_reader
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold, words
+from kibitz.shared.models.encoders.calibration import unrelated_cosine
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 
 # Similarities run from 0 for unrelated to 1 for the same.
@@ -44,8 +45,7 @@ class Paraphrases:
     def __init__(self, encoder: Encoder, language: str) -> None:
         self.encoder = encoder
         self.reader = term_reader(language)
-        examples = self.encode(language_data(language, "examples.unrelated.documents"))
-        self._unrelated = float(np.median((examples @ examples.T)[np.triu_indices(len(examples), 1)]))
+        self._unrelated = unrelated_cosine(encoder, language)
         self._usual_word = self.encode(language_data(language, "examples.words.everyday")).mean(axis=0)
 
     def encode(self, texts: Sequence[str]) -> Vectors:

@@ -12,8 +12,8 @@ import numpy as np
 from kibitz.intent.lexicon import lexicon_for
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import fold, words
+from kibitz.shared.models.encoders.calibration import is_latin
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors
-from kibitz.shared.models.encoders.scripts import is_latin
 from kibitz.shared.platform.array_serialization import Stored
 
 QUESTION, HUMAN = "question", "human"

@@ -20,8 +20,8 @@ from kibitz.memory_sleep.store.entries import MemoryEntry
 from kibitz.memory_sleep.store.partitions import Partition
 from kibitz.memory_sleep.trust import trust_in
 from kibitz.shared.agents.agent import Agent
+from kibitz.shared.models.encoders.calibration import is_latin, reads_other_scripts
 from kibitz.shared.models.encoders.encoder import Vectors, unit_rows
-from kibitz.shared.models.encoders.scripts import is_latin, reads_other_scripts
 from kibitz.shared.platform.database import Database
 
 _SHORTLIST = 30

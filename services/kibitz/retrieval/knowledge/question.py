@@ -8,8 +8,8 @@ import numpy as np
 
 from kibitz.shared.language.loader import language_data
 from kibitz.shared.language.text import Language, fold, language, words
+from kibitz.shared.models.encoders.calibration import is_latin, reads_other_scripts, unrelated_cosine
 from kibitz.shared.models.encoders.encoder import Encoder, Vectors
-from kibitz.shared.models.encoders.scripts import is_latin, reads_other_scripts
 
 _MOST_WORDS = 12
 _RIDGE = 0.5
@@ -43,7 +43,7 @@ def read_question(text: str, language_code: str, encoder: Encoder) -> Question:
     # The longest words of a long message are the likeliest to name its subject.
     telling = sorted(telling, key=len, reverse=True)[:_MOST_WORDS]
     vectors = encode(encoder, [text, *telling])
-    calibration = _calibration(encoder, language_code)
+    usual_word, toward_names = _name_probe(encoder, language_code)
     terms = list(dict.fromkeys(own.terms(text)))
     return Question(
         language=own,
@@ -51,8 +51,8 @@ def read_question(text: str, language_code: str, encoder: Encoder) -> Question:
         vector=vectors[0],
         stems=list(map(own.stem, telling)),
         word_vectors=vectors[1:],
-        name_likeness=((vectors[1:] - calibration.usual_word) @ calibration.toward_names).clip(0, 1),
-        unrelated=calibration.unrelated,
+        name_likeness=((vectors[1:] - usual_word) @ toward_names).clip(0, 1),
+        unrelated=unrelated_cosine(encoder, language_code),
         is_legible=is_latin(terms) or reads_other_scripts(encoder),
     )
 
@@ -62,19 +62,10 @@ def encode(encoder: Encoder, texts: Sequence[str]) -> Vectors:
     return encoder.encode([fold(text) for text in texts])
 
 
-@dataclass(frozen=True)
-class _Calibration:
-    unrelated: float
-    usual_word: Vectors
-    toward_names: Vectors
-
-
 @cache
-def _calibration(encoder: Encoder, language_code: str) -> _Calibration:
-    vectors = encode(encoder, language_data(language_code, "examples.unrelated.documents"))
-    unrelated = float(np.median((vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]))
+def _name_probe(encoder: Encoder, language_code: str) -> tuple[Vectors, Vectors]:
+    """The vector of a usual word, and the direction from there toward the names of products."""
     names, everyday = (language_data(language_code, f"examples.words.{kind}") for kind in ("names", "everyday"))
     rows = encode(encoder, [*names, *everyday])
     centred, labels = rows - rows.mean(axis=0), [1] * len(names) + [-1] * len(everyday)
-    toward_names = centred.T @ np.linalg.solve(centred @ centred.T + _RIDGE * np.eye(len(rows)), labels)
-    return _Calibration(unrelated, rows.mean(axis=0), toward_names)
+    return rows.mean(axis=0), centred.T @ np.linalg.solve(centred @ centred.T + _RIDGE * np.eye(len(rows)), labels)
