@@ -17,16 +17,21 @@ def measure(_: Path) -> Iterator[Figure]:
     for name, languages in tomllib.loads(Path(__file__).with_suffix(".toml").read_text()).items():
         for code, rows in languages.items():
             paraphrases = paraphrases_for(encoder_for(Agent(name="desk", language=code), Settings()), code)
-            answered, captured, shown = [], [], []
+            answered, captured, shown, offered, misoffered = [], [], [], [], []
             for question, same, different in rows:
                 index = AnswerIndex([Correction(wordings=[question], text="Yes.")], paraphrases, {})
                 matches = [index.match(each, None) for each in same]
                 answered += [each.answer is not None for each in matches]
                 shown += [bool(each.answer or each.near) for each in matches]
-                captured += [index.match(each, None).answer is not None for each in different]
+                offered += [bool(each.answer or each.fallback) for each in matches]
+                others = [index.match(each, None) for each in different]
+                captured += [each.answer is not None for each in others]
+                misoffered += [bool(each.answer or each.fallback) for each in others]
             for label, found in (
                 ("answered", answered),
                 ("answered or shown to a model", shown),
+                ("answered or offered as a last resort", offered),
                 ("false captures", captured),
+                ("false captures, with last resorts", misoffered),
             ):
                 yield Figure(f"Paraphrases, {name}, {code}: {label}", sum(found) / len(found), len(found))

@@ -25,7 +25,7 @@ from kibitz.dialogue.catalog_moves import CatalogMoves
 from kibitz.dialogue.commands import plan_of
 from kibitz.dialogue.doubts import clarifying
 from kibitz.dialogue.handoffs import Handoffs
-from kibitz.dialogue.owners_answers import give_answers
+from kibitz.dialogue.owners_answers import give_answers, take_fallback
 from kibitz.dialogue.quotes import Quote
 from kibitz.dialogue.reply_collector import ReplyCollector
 from kibitz.dialogue.state_updates import after_reply, for_agent
@@ -215,6 +215,8 @@ class AgentTurn:
         request.state.language = reading.language or after_last_reply.language
         request.context.message.text = context.message.text
         moves = await routing.complete_moves(moves, reading, agent, context, documents)
+        if not context.options.help_channel and take_fallback(reading, moves, agent.language):
+            return reading, request
         request.moves.extend(await self._handoffs.carry_out(moves, agent, request.state))
         request.has_staff = self._handoffs.can_reach_staff(agent)
         request.passages.extend(documents.passages)

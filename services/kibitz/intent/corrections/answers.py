@@ -26,6 +26,8 @@ class Match:
     answer: Correction | None = None
     near: list[str] = field(default_factory=list)
     """With no answer: wordings that may still ask the same, which a model can tell."""
+    fallback: Correction | None = None
+    """With no answer: that of a question which differs by a detail."""
 
 
 class AnswerIndex:
@@ -54,15 +56,17 @@ class AnswerIndex:
             return Match(exact)
         if not self._wordings or len(question) > _LONGEST_QUESTION or not self.reader.read(question):
             return Match()
-        near = []
+        match = Match()
         for each in self._paraphrases.near(
             question, self._paraphrases.encode([question])[0], self._wordings, self._vectors
         ):
             wording = self._wordings[each.position]
             if each.is_same and not (domain and self._is_other_request(question, wording, domain)):
                 return Match(self._answers[wording])
-            near.append(wording)
-        return Match(near=near)
+            match.near.append(wording)
+            if each.is_nested and not each.is_same:
+                match.fallback = match.fallback or self._answers[wording]
+        return match
 
     def _is_other_request(self, question: str, wording: str, domain: Domain) -> bool:
         """A request for "waterproof jackets" has the very terms of "are your jackets waterproof?"."""

@@ -20,6 +20,7 @@ from kibitz.shared.models.encoders.encoder import Encoder, Vectors, unit_rows
 
 # Similarities run from 0 for unrelated to 1 for the same.
 _NEAR = 0.5
+_NESTED = 0.65
 _ONE_TOPIC = 0.8
 _ALMOST_THE_SAME = 0.87
 # Of two questions and of two of their words, added up.
@@ -37,6 +38,8 @@ class Likeness:
     is_same: bool
     is_one_topic: bool
     """Near enough to be counted together, though one answer may not do for both."""
+    is_nested: bool = False
+    """One asks all that the other does, and only adds a detail."""
 
 
 class Paraphrases:
@@ -68,7 +71,8 @@ class Paraphrases:
             return Likeness(position, similarity, False, False)
         most_spare = max(1, len(left) // _TERMS_FOR_A_SPARE_ONE) if similarity >= _ALMOST_THE_SAME else 0
         is_same = len(spare) <= most_spare
-        return Likeness(position, similarity, is_same, is_same or similarity >= _ONE_TOPIC)
+        is_nested = similarity >= _NESTED and _is_one_sided(spare, left, right)
+        return Likeness(position, similarity, is_same, is_same or is_nested or similarity >= _ONE_TOPIC, is_nested)
 
     def _unshared(self, own: Sequence[Term], others: Sequence[Term]) -> list[Term]:
         """It takes "gift card" for "giftcard", too."""
@@ -111,9 +115,13 @@ def _may_pair(one: Term, other: Term) -> bool:
     return Kind.FIXED not in (one.kind, other.kind) and not one.kind == other.kind == Kind.LISTED
 
 
+def _is_one_sided(spare: Sequence[Term], left: Sequence[Term], right: Sequence[Term]) -> bool:
+    return set(spare) < set(left) or set(spare) < set(right)
+
+
 def _without_implied(spare: Sequence[Term], left: Sequence[Term], right: Sequence[Term]) -> list[Term]:
     """Drops what only one of the questions spells out."""
-    is_one_sided = set(spare) < set(left) or set(spare) < set(right)
+    is_one_sided = _is_one_sided(spare, left, right)
     return [each for each in spare if not (is_one_sided and each.kind == Kind.IMPLIED)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from kibitz.contracts.stored.v1 import command_pb2 as verbs
 from kibitz.contracts.stored.v1.command_pb2 import Command, OwnersAnswer, Reading
+from kibitz.contracts.v1.corrections_pb2 import Correction
 from kibitz.contracts.v1.intent_pb2 import UnderstandRequest
 from kibitz.intent.context import ReadingContext
 from kibitz.intent.corrections.answers import AnswerIndex
@@ -35,6 +36,9 @@ async def read_corrected(
         await run_step(message.answer_commands, reading)
     reading.answers.extend(message.answers)
     reading.rest = message.rest if reading.commands else ""
+    # A model was shown that question, and has found it to be another.
+    if message.fallback and not (message.answers or reading.usage.model_calls):
+        reading.fallback.CopyFrom(message.fallback)
     return reading
 
 
@@ -46,6 +50,7 @@ class _Message:
         self.rest = ""
         self.answers: list[OwnersAnswer] = []
         self.near: dict[str, None] = {}
+        self.fallback: OwnersAnswer | None = None
 
     @property
     def is_open(self) -> bool:
@@ -79,8 +84,12 @@ class _Message:
             return False
         self.near |= dict.fromkeys(match.near)
         if match.answer:
-            self.answers.append(
-                OwnersAnswer(id=match.answer.id, text=match.answer.text, said=said[:MAX_VALUE_CHARACTERS])
-            )
+            self.answers.append(_given(match.answer, said))
             self.rest = self.rest.replace(said, "", 1).strip()
+        elif match.fallback and question == self.rest:
+            self.fallback = _given(match.fallback, said)
         return match.answer is not None
+
+
+def _given(answer: Correction, said: str) -> OwnersAnswer:
+    return OwnersAnswer(id=answer.id, text=answer.text, said=said[:MAX_VALUE_CHARACTERS])

@@ -414,3 +414,13 @@ async def test_eval_runs_the_export_and_shows_a_conversation_that_an_answer_take
     done = await asyncio.to_thread(run_eval, tmp_path, "plain.yaml", "cases.yaml", "--answers", "answers.json")
     assert "FAIL abroad" in done.stdout
     assert "ok   Do you ship to Canada?" in done.stdout
+
+
+async def test_a_question_that_leaves_out_a_detail_gets_the_answer_as_a_last_resort(site):
+    await site.keep("desk", "can you engrave my name on a flask", "Yes, for £5.")
+    broader = await site.say("desk", "do you engrave flasks?")
+    assert broader["text"] == "I'm not sure, but this answer to a similar question may help:\n\nYes, for £5."
+    assert "£5" not in (await site.say("desk", "can you engrave my name on a knife"))["text"]
+
+    await site.keep("desk", "how do I choose subtitles for a downloaded film", "Put them beside it.")
+    assert "Press S" in (await site.say("desk", "how do I choose subtitles?"))["text"]

@@ -102,7 +102,7 @@ class Command(_message.Message):
     def __init__(self, verb: _Optional[_Union[Verb, str]] = ..., said: _Optional[str] = ..., key: _Optional[str] = ..., value: _Optional[str] = ..., bounds: _Optional[_Union[_dialogue_state_pb2.Bounds, _Mapping]] = ..., item_ids: _Optional[_Iterable[str]] = ..., lasting: _Optional[bool] = ..., soft: _Optional[bool] = ..., reader: _Optional[_Union[Reader, str]] = ..., answers: _Optional[_Iterable[str]] = ..., doubt: _Optional[str] = ..., line: _Optional[_Union[_dialogue_state_pb2.BasketLine, _Mapping]] = ..., unplaced: _Optional[bool] = ..., is_option: _Optional[bool] = ..., namesake_ids: _Optional[_Iterable[str]] = ..., may_ask: _Optional[bool] = ..., is_unsure: _Optional[bool] = ...) -> None: ...
 
 class Reading(_message.Message):
-    __slots__ = ("commands", "dropped", "language", "standalone", "enriching_questions", "usage", "notices", "model_unavailable", "answers", "rest")
+    __slots__ = ("commands", "dropped", "language", "standalone", "enriching_questions", "usage", "notices", "model_unavailable", "answers", "rest", "fallback")
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
     DROPPED_FIELD_NUMBER: _ClassVar[int]
     LANGUAGE_FIELD_NUMBER: _ClassVar[int]
@@ -113,6 +113,7 @@ class Reading(_message.Message):
     MODEL_UNAVAILABLE_FIELD_NUMBER: _ClassVar[int]
     ANSWERS_FIELD_NUMBER: _ClassVar[int]
     REST_FIELD_NUMBER: _ClassVar[int]
+    FALLBACK_FIELD_NUMBER: _ClassVar[int]
     commands: _containers.RepeatedCompositeFieldContainer[Command]
     dropped: _containers.RepeatedCompositeFieldContainer[Dropped]
     language: str
@@ -123,7 +124,8 @@ class Reading(_message.Message):
     model_unavailable: bool
     answers: _containers.RepeatedCompositeFieldContainer[OwnersAnswer]
     rest: str
-    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., dropped: _Optional[_Iterable[_Union[Dropped, _Mapping]]] = ..., language: _Optional[str] = ..., standalone: _Optional[str] = ..., enriching_questions: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., model_unavailable: _Optional[bool] = ..., answers: _Optional[_Iterable[_Union[OwnersAnswer, _Mapping]]] = ..., rest: _Optional[str] = ...) -> None: ...
+    fallback: OwnersAnswer
+    def __init__(self, commands: _Optional[_Iterable[_Union[Command, _Mapping]]] = ..., dropped: _Optional[_Iterable[_Union[Dropped, _Mapping]]] = ..., language: _Optional[str] = ..., standalone: _Optional[str] = ..., enriching_questions: _Optional[_Iterable[str]] = ..., usage: _Optional[_Union[_message_pb2.Usage, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ..., model_unavailable: _Optional[bool] = ..., answers: _Optional[_Iterable[_Union[OwnersAnswer, _Mapping]]] = ..., rest: _Optional[str] = ..., fallback: _Optional[_Union[OwnersAnswer, _Mapping]] = ...) -> None: ...
 
 class Dropped(_message.Message):
     __slots__ = ("command", "reason", "unknown_names")
