@@ -100,9 +100,8 @@ async def test_a_notice_and_a_reply_of_staff_s_come_once_though_the_gateway_is_k
 
         async def lose_the_answer(request, handler):
             response = await handler(request)
-            if request.method == "POST" and re.search(
-                "👤|asks for a person", json.loads(response.body).get("content", "")
-            ):
+            is_message = request.method == "POST" and request.path.endswith("/messages")
+            if is_message and re.search("👤|asks for a person", json.loads(response.body).get("content", "")):
                 await asyncio.sleep(60)
             return response
 
@@ -113,7 +112,12 @@ async def test_a_notice_and_a_reply_of_staff_s_come_once_though_the_gateway_is_k
                 discord.say(ANN, ANN, "Talk to a person")
                 await until(lambda: discord.said_in(ANN))
                 handoffs = runtime.client(HandoffClient)
-                [handoff] = (await handoffs.list_handoffs(ListHandoffsRequest())).handoffs
+
+                async def listed():
+                    return (await handoffs.list_handoffs(ListHandoffsRequest())).handoffs
+
+                # The reply is shown as it is written, before its turn's commit opens the hand-off.
+                [handoff] = await until(listed)
                 await handoffs.reply(StaffReply(handoff_id=handoff.id, text="Ahoy"))
                 await until(lambda: len(discord.said_in(ANN)) == 2 and discord.said_in(QUIET_CHANNEL))
                 doomed.send_signal(signal.SIGKILL)
