@@ -67,9 +67,14 @@ def web_address(address: str) -> str:
     return encoded if re.fullmatch(WEB_ADDRESS, encoded) else ""
 
 
+def backticks_for(code: str, at_least: int) -> str:
+    """A run that the code cannot close."""
+    return "`" * max(at_least, 1 + max(map(len, re.findall("`+", code)), default=0))
+
+
 def fenced(text: str, language: str = "") -> str:
     """With a fence that the text cannot close."""
-    marker = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    marker = backticks_for(text, 3)
     return f"{marker}{language}\n{text}\n{marker}"
 
 

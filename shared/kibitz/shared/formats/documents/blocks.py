@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from kibitz.shared.language.markdown import backticks_for
 from kibitz.shared.language.text import sentences
 
 SECTION_CHARACTERS = 4_000
@@ -17,7 +18,6 @@ _BLOCK_START = re.compile(r"^(?=#{1,6}(?: |$)|>|[-=][-= ]*$|\[[^\]\n]{1,999}\]:|
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
-_BACKTICKS = re.compile(r"`+")
 _WORDS = re.compile(rf"\S.{{0,{SECTION_CHARACTERS - 1}}}(?!\S)|\S{{{SECTION_CHARACTERS}}}", re.DOTALL)
 
 
@@ -46,7 +46,7 @@ def raised(text: str) -> str:
 
 
 def code_span(code: str) -> str:
-    ticks = _longer_run(code, 1)
+    ticks = backticks_for(code, 1)
     return f"{ticks} {code} {ticks}" if "`" in code else f"`{code}`"
 
 
@@ -61,7 +61,7 @@ def paragraph(markdown: str) -> list[str]:
 def fenced(code: str, language: str = "", limit: int = CODE_CHARACTERS) -> list[str]:
     if not code.strip():
         return []
-    fence = _longer_run(code, 3)
+    fence = backticks_for(code, 3)
     lines = code.strip("\n").split("\n")
     pieces = (line[at : at + limit] for line in lines for at in range(0, len(line) or 1, limit))
     return [f"{fence}{language}\n{part}\n{fence}" for part in packed(pieces, "\n", limit)]
@@ -116,7 +116,3 @@ def _cut(line: str) -> Iterable[str]:
     if len(line) <= SECTION_CHARACTERS:
         return [line]
     return packed((run.strip() for sentence in sentences(line) for run in _WORDS.findall(sentence)), " ")
-
-
-def _longer_run(code: str, at_least: int) -> str:
-    return "`" * max([at_least, *(len(run) + 1 for run in _BACKTICKS.findall(code))])
